@@ -1,0 +1,56 @@
+include(cmake/Eigen.cmake)
+
+# The settings that every object of the library shares.
+function(lbpcore_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_17)
+  target_include_directories(${target} PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
+  target_include_directories(${target} SYSTEM PRIVATE ${LBPCORE_EIGEN_INCLUDE})
+  target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
+  set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
+                                             INTERPROCEDURAL_OPTIMIZATION OFF)
+  if(NOT MSVC)
+    # Multiply-adds are fused only where the source asks for it.
+    target_compile_options(${target} PRIVATE -Wall -Wextra -ffp-contract=off)
+  endif()
+endfunction()
+
+add_library(lbpcore STATIC
+  src/ksvd/atom_error.cpp
+  src/ksvd/atom_update.cpp
+  src/ksvd/ksvd.cpp
+  src/ksvd/replacement.cpp
+  src/ksvd/start.cpp
+  src/lbp/lbp.cpp
+  src/lbp/pattern.cpp
+  src/sparse_coding/encoder.cpp
+  src/sparse_coding/gram_coder.cpp
+  src/sparse_coding/residual_coder.cpp
+  src/sparse_coding/sparse_coding.cpp
+  src/sparse_coding/unit_atoms.cpp
+  src/support/check.cpp
+  src/support/cpu.cpp
+  src/support/memory.cpp
+  src/support/parallel.cpp)
+add_library(lbpcore::lbpcore ALIAS lbpcore)
+lbpcore_configure(lbpcore)
+target_compile_definitions(lbpcore PRIVATE Eigen=lbpcore_eigen)
+target_include_directories(lbpcore PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+
+find_package(Threads REQUIRED)
+target_link_libraries(lbpcore PRIVATE Threads::Threads)
+if(LBPCORE_OPENMP)
+  find_package(OpenMP COMPONENTS CXX)
+  if(NOT OpenMP_CXX_FOUND)
+    message(FATAL_ERROR "This compiler has no OpenMP. Install its runtime (libomp for Clang), or build for "
+                        "one thread with -DLBPCORE_OPENMP=OFF (pip: -C cmake.define.LBPCORE_OPENMP=OFF).")
+  endif()
+  target_link_libraries(lbpcore PRIVATE OpenMP::OpenMP_CXX)
+endif()
+
+include(cmake/Kernels.cmake)
+
+if(LBPCORE_PYTHON)
+  add_subdirectory(bindings)
+else()
+  include(cmake/Install.cmake)
+endif()

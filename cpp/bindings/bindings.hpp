@@ -1,0 +1,71 @@
+/// What the binding files share. The Python layer has already given arrays their types and layout.
+#pragma once
+
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <memory>
+#include <vector>
+
+#include "lbpcore/lbpcore.hpp"
+
+namespace lbpcore::bindings {
+
+namespace py = pybind11;
+
+void bind_execution(py::module_& module);
+void bind_lbp(py::module_& module);
+void bind_learning(py::module_& module);
+
+/// Any strides are accepted, and nothing is converted.
+template <typename T>
+using Array = py::array_t<T, 0>;
+
+/// The distance in elements along `axis`.
+template <typename T>
+Index stride_of(const Array<T>& array, int axis) {
+  return array.strides(axis) / static_cast<Index>(sizeof(T));
+}
+
+template <typename T>
+void require_rows(const Array<T>& array, int dimensions) {
+  const int last = dimensions - 1;
+  if (array.ndim() != dimensions || (array.size() > 0 && array.shape(last) > 1 && stride_of(array, last) != 1)) {
+    throw py::value_error("expected " + std::to_string(dimensions) + " axes and contiguous rows");
+  }
+}
+
+template <typename T>
+MatrixView<const T> matrix_view(const Array<T>& array) {
+  require_rows(array, 2);
+  return {array.data(), array.shape(0), array.shape(1), stride_of(array, 0)};
+}
+
+template <typename T>
+ImageBatch<const T> image_batch(const Array<T>& array) {
+  require_rows(array, 3);
+  return {array.data(), array.shape(0), array.shape(1), array.shape(2), stride_of(array, 1), stride_of(array, 0)};
+}
+
+/// An array that takes over `buffer`.
+template <typename T>
+py::array_t<T> adopt(Buffer<T> buffer, const std::vector<Index>& shape) {
+  auto owned = std::make_unique<Buffer<T>>(std::move(buffer));
+  const py::capsule owner(owned.get(), [](void* pointer) { delete static_cast<Buffer<T>*>(pointer); });
+  return py::array_t<T>(shape, owned.release()->data(), owner);
+}
+
+template <typename T>
+py::array_t<T> adopt(Matrix<T> matrix) {
+  return adopt(std::move(matrix.values), {matrix.rows, matrix.cols});
+}
+
+/// Calls `work()` while other Python threads run.
+template <typename Work>
+auto without_gil(const Work& work) {
+  const py::gil_scoped_release released;
+  return work();
+}
+
+}  // namespace lbpcore::bindings

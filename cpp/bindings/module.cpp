@@ -1,0 +1,9 @@
+#include "bindings.hpp"
+
+PYBIND11_MODULE(_core, module) {
+  module.doc() = "The compiled core of lbpcore. It is private: use the package's functions.";
+  module.attr("__version__") = LBPCORE_VERSION;
+  lbpcore::bindings::bind_execution(module);
+  lbpcore::bindings::bind_lbp(module);
+  lbpcore::bindings::bind_learning(module);
+}

@@ -1,0 +1,15 @@
+# Installs the static library, its headers and the package that find_package(lbpcore) reads.
+include(GNUInstallDirs)
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/lbpcore)
+install(TARGETS lbpcore EXPORT lbpcoreTargets INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(DIRECTORY include/lbpcore TYPE INCLUDE)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE ${PROJECT_SOURCE_DIR}/NOTICE TYPE DOC)
+install(EXPORT lbpcoreTargets NAMESPACE lbpcore:: DESTINATION ${package_folder})
+
+configure_package_config_file(cmake/lbpcoreConfig.cmake.in lbpcoreConfig.cmake
+                              INSTALL_DESTINATION ${package_folder})
+write_basic_package_version_file(lbpcoreConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/lbpcoreConfig.cmake
+              ${CMAKE_CURRENT_BINARY_DIR}/lbpcoreConfigVersion.cmake DESTINATION ${package_folder})

@@ -1,0 +1,56 @@
+/// Dictionary learning by K-SVD. `Scalar` is float or double.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "lbpcore/containers.hpp"
+#include "lbpcore/sparse_coding.hpp"
+
+namespace lbpcore {
+
+/// How an atom and its coefficients are refitted to the samples that use it.
+enum class AtomUpdate : std::uint8_t {
+  approximate,  ///< One step of the power method.
+  exact,        ///< The best rank-1 fit.
+};
+
+/// What the first atoms are, unless they are given.
+enum class FirstAtoms : std::uint8_t {
+  residuals,  ///< A quarter are samples, and the rest are what those leave of other samples. It converges sooner.
+  samples,    ///< All are samples.
+};
+
+struct KsvdOptions {
+  /// How samples are coded. Its `execution` governs the whole fit, and progress counts iterations.
+  PursuitOptions pursuit;
+  Index max_iterations = 20;
+  /// Stop once an iteration changes the error by less than this fraction of it. 0 never stops early.
+  double tolerance = 0;
+  AtomUpdate update = AtomUpdate::approximate;
+  FirstAtoms start = FirstAtoms::residuals;
+  /// Begin each iteration after the second from atoms moved further along their last step. If the error then
+  /// rises, that iteration is discarded. It is not used with `max_error`, under which the error does not fall.
+  bool momentum = true;
+  std::uint64_t seed = 0;
+};
+
+template <typename Scalar>
+struct KsvdResult {
+  Matrix<Scalar> dictionary;   ///< Unit-norm atoms.
+  std::vector<double> errors;  ///< The RMSE over all entries of the samples, after each iteration.
+  bool converged = false;      ///< Whether `tolerance` ended the fit.
+};
+
+/// Learns a dictionary from the rows of `samples`, beginning with the atoms in `start`, of any norm.
+///
+/// An iteration codes every sample, refits each atom in turn, and then replaces unused and duplicate atoms
+/// by the worst-fitted samples. The samples are not copied, and their errors are never stored as a matrix.
+template <typename Scalar>
+KsvdResult<Scalar> ksvd(MatrixView<const Scalar> samples, MatrixView<const Scalar> start, const KsvdOptions& options);
+
+/// The same, beginning with `atom_count` atoms made from samples drawn at random.
+template <typename Scalar>
+KsvdResult<Scalar> ksvd(MatrixView<const Scalar> samples, Index atom_count, const KsvdOptions& options);
+
+}  // namespace lbpcore

@@ -1,0 +1,8 @@
+/// The whole public API, but for the optional adapters in eigen.hpp.
+///
+/// Bad input throws `std::invalid_argument`. Every function may be called from several threads at once.
+#pragma once
+
+#include "lbpcore/ksvd.hpp"
+#include "lbpcore/lbp.hpp"
+#include "lbpcore/sparse_coding.hpp"

@@ -1,0 +1,97 @@
+/// Products of a few rows with a matrix that was packed once, in full precision or in 16-bit integers.
+#pragma once
+
+#include <cstring>
+
+#include "kernels/rows.hpp"
+
+namespace lbpcore::kernels::LBPCORE_LEVEL {
+
+// The block of sums that stays in registers.
+constexpr int panel_vectors = vector_registers / 8;
+constexpr int panel_rows = 6;
+
+/// Multiplies `Count` rows by one panel, over `depth` entries.
+template <int Count, typename T>
+void multiply_panel(const T* left, Index left_stride, const T* panel, Index depth, T* out, Index out_stride,
+                    bool accumulate) {
+  using V = Vector<T>;
+  V sums[Count][panel_vectors];
+  LBPCORE_UNROLL
+  for (int r = 0; r < Count; ++r) {
+    LBPCORE_UNROLL
+    for (int v = 0; v < panel_vectors; ++v) sums[r][v] = V::repeat(0);
+  }
+  Index i = 0;
+  do {
+    V columns[panel_vectors];
+    LBPCORE_UNROLL
+    for (int v = 0; v < panel_vectors; ++v) columns[v] = V::load(panel + (i * panel_vectors + v) * V::lanes);
+    LBPCORE_UNROLL
+    for (int r = 0; r < Count; ++r) {
+      const V value = V::repeat(left[r * left_stride + i]);
+      LBPCORE_UNROLL
+      for (int v = 0; v < panel_vectors; ++v) sums[r][v] = multiply_add(value, columns[v], sums[r][v]);
+    }
+  } while (++i < depth);
+  LBPCORE_UNROLL
+  for (int r = 0; r < Count; ++r) {
+    LBPCORE_UNROLL
+    for (int v = 0; v < panel_vectors; ++v) {
+      T* to = out + r * out_stride + v * V::lanes;
+      (accumulate ? sums[r][v] + V::load(to) : sums[r][v]).store(to);
+    }
+  }
+}
+
+/// Each entry is summed in one fixed order, so a row's result does not depend on the rows beside it.
+template <typename T>
+void product(const Product<T>& p) {
+  constexpr Index panel_columns = panel_vectors * Vector<T>::lanes;
+  constexpr Index depth_step = 512;  // A slice of a panel stays in the second-level cache.
+  constexpr decltype(&multiply_panel<1, T>) by_count[panel_rows] = {multiply_panel<1, T>, multiply_panel<2, T>,
+                                                                    multiply_panel<3, T>, multiply_panel<4, T>,
+                                                                    multiply_panel<5, T>, multiply_panel<6, T>};
+  for (Index start = 0; start < p.depth; start += depth_step) {
+    const Index depth = lesser(depth_step, p.depth - start);
+    for (Index column = 0; column < p.columns; column += panel_columns) {
+      const T* panel = p.right + column * p.depth + start * panel_columns;
+      for (Index row = 0; row < p.rows; row += panel_rows) {
+        by_count[lesser<Index>(panel_rows, p.rows - row) - 1](p.left + row * p.left_stride + start, p.left_stride,
+                                                              panel, depth, p.out + row * p.out_stride + column,
+                                                              p.out_stride, start > 0);
+      }
+    }
+  }
+}
+
+template <typename T>
+T quantise(const T* values, T norm, std::int32_t* pairs, Index count) {
+  constexpr Index run = 256;
+  constexpr T rounder = T{1.5} / epsilon<T>;  // Adding it leaves no bits for a fraction.
+  constexpr T limit = quantum_scale;
+  const T factor = norm > 0 ? limit / norm : 0;
+  T squares = 0;
+  for (Index start = 0; start < count; start += run) {
+    const Index length = lesser(run, count - start);
+    std::int16_t quanta[run + 1];
+    T errors[run];
+    for (Index i = 0; i < length; ++i) {
+      const T exact = values[start + i] * factor;
+      const int rounded = static_cast<int>((exact + rounder) - rounder);
+      quanta[i] = static_cast<std::int16_t>(greater(-quantum_scale, lesser(quantum_scale, rounded)));
+      errors[i] = exact - static_cast<T>(quanta[i]);
+    }
+    quanta[length] = 0;
+    std::memcpy(pairs + start / 2, quanta, (length + 1) / 2 * sizeof(std::int32_t));
+    squares += dot(errors, errors, length);
+  }
+  return root(squares) / limit;
+}
+
+template <typename T>
+void dequantise(const std::int32_t* values, T factor, T* out, Index count) {
+  for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(values[i]) * factor;
+}
+
+}  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -1,0 +1,66 @@
+/// The integer vocabulary of simd.hpp for AVX-512 with VNNI.
+#pragma once
+
+#include <immintrin.h>
+
+namespace lbpcore::kernels::LBPCORE_LEVEL {
+
+constexpr Index vector_bytes = 64;
+constexpr int vector_registers = 32;
+using Bytes = __m512i;
+#ifdef _MSC_VER
+using Words = __m512i;
+#else
+using Words = __v16si;  // As __m512i, sums are copied and spilled by GCC 12, which halves a product's speed.
+#endif
+
+LBPCORE_INLINE Bytes load_bytes(const std::uint8_t* from) { return _mm512_loadu_si512(from); }
+LBPCORE_INLINE __mmask64 at_least(Bytes a, Bytes b) { return _mm512_cmple_epu8_mask(b, a); }
+LBPCORE_INLINE __mmask64 at_least(const std::uint16_t* a, const std::uint16_t* b) {
+  const auto half = [&](int i) {
+    return _mm512_cmple_epu16_mask(_mm512_loadu_si512(b + i), _mm512_loadu_si512(a + i));
+  };
+  return _mm512_kunpackd(half(32), half(0));
+}
+LBPCORE_INLINE __mmask16 at_least_16(const float* a, const float* b) {
+  return _mm512_cmp_ps_mask(_mm512_loadu_ps(b), _mm512_loadu_ps(a), _CMP_LE_OQ);
+}
+LBPCORE_INLINE __mmask16 at_least_16(const double* a, const double* b) {
+  const auto half = [&](int i) {
+    return _mm512_cmp_pd_mask(_mm512_loadu_pd(b + i), _mm512_loadu_pd(a + i), _CMP_LE_OQ);
+  };
+  return _mm512_kunpackb(half(8), half(0));
+}
+template <typename Real>
+LBPCORE_INLINE __mmask64 at_least(const Real* a, const Real* b) {
+  const auto half = [&](int i) {
+    return _mm512_kunpackw(at_least_16(a + i + 16, b + i + 16), at_least_16(a + i, b + i));
+  };
+  return _mm512_kunpackd(half(32), half(0));
+}
+
+LBPCORE_INLINE Bytes add_bit(Bytes bytes, Bytes weight, __mmask64 where) {
+  return _mm512_mask_add_epi8(bytes, where, bytes, weight);
+}
+LBPCORE_INLINE Bytes repeat_byte(int value) { return _mm512_set1_epi8(static_cast<char>(value)); }
+LBPCORE_INLINE void store_bytes(std::uint8_t* to, Bytes bytes) { _mm512_storeu_si512(to, bytes); }
+
+LBPCORE_INLINE Words load_words(const std::int32_t* from) { return Words(_mm512_loadu_si512(from)); }
+LBPCORE_INLINE void store_words(std::int32_t* to, Words words) { _mm512_storeu_si512(to, __m512i(words)); }
+LBPCORE_INLINE Words repeat_word(std::int32_t value) { return Words(_mm512_set1_epi32(value)); }
+LBPCORE_INLINE Words add_words(Words a, Words b) { return Words(_mm512_add_epi32(__m512i(a), __m512i(b))); }
+LBPCORE_INLINE Words add_pair_products(Words a, Words b, Words sums) {
+  return Words(_mm512_dpwssd_epi32(__m512i(sums), __m512i(a), __m512i(b)));
+}
+
+LBPCORE_INLINE __m512 fused_subtract(__m512 a, __m512 b, __m512 c) { return _mm512_fnmadd_ps(a, b, c); }
+LBPCORE_INLINE __m512d fused_subtract(__m512d a, __m512d b, __m512d c) { return _mm512_fnmadd_pd(a, b, c); }
+
+LBPCORE_INLINE __m512 blend_less(__m512 a, __m512 b, __m512 yes, __m512 no) {
+  return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), no, yes);
+}
+LBPCORE_INLINE __m512d blend_less(__m512d a, __m512d b, __m512d yes, __m512d no) {
+  return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(a, b, _CMP_LT_OQ), no, yes);
+}
+
+}  // namespace lbpcore::kernels::LBPCORE_LEVEL

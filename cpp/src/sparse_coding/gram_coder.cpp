@@ -1,0 +1,104 @@
+#include "sparse_coding/gram_coder.hpp"
+
+#include "kernels/precision.hpp"
+
+namespace lbpcore {
+
+template <typename Scalar>
+Screen<Scalar>::Screen(const UnitAtoms<Scalar>& atoms, Job& job) {
+  const MatrixView<const Scalar> rows = atoms.view();
+  PaddedMatrix<std::int32_t> quanta(rows.rows, divide_up(rows.cols, 2));
+  std::vector<Scalar> errors(rows.rows);
+  job.for_each_row(rows.rows, rows.cols, [&](Index atom) {
+    errors[atom] = real_kernels<Scalar>().quantise(rows.row(atom), 1, quanta.row(atom), rows.cols);
+  });
+  error = *std::max_element(errors.begin(), errors.end());
+  packed.emplace(quanta.view(), job);
+}
+
+template <typename Scalar>
+GramCoder<Scalar>::GramCoder(const UnitAtoms<Scalar>& atoms, MatrixView<const Scalar> gram,
+                             const Screen<Scalar>* screen, const PursuitLimits& limits, Index capacity)
+    : atoms_(atoms), screen_(screen), correlations_(screen != nullptr ? 1 : capacity, atoms.padded()) {
+  const Index padded = atoms.padded();
+  const Index length = atoms.view().cols;
+  const Index most = limits.max_nonzero;
+  if (screen != nullptr) {
+    quanta_ = PaddedMatrix<std::int32_t>(capacity, divide_up(length, 2));
+    quantised_correlations_ = PaddedMatrix<std::int32_t>(capacity, padded);
+    rounding_errors_.resize(capacity);
+  }
+  const auto scratch = [&](Index size) { return scratch_.emplace_back(size).data(); };
+  problem_ = {pick_rows(atoms.view(), nullptr, atoms.view().rows),
+              gram.data,
+              gram.stride,
+              padded,
+              most,
+              limits.by_residual,
+              scratch((most | 1) * padded),
+              scratch(padded),
+              scratch(padded),
+              scratch(most * (most + 1) / 2),
+              scratch(most),
+              scratch(length)};
+}
+
+template <typename Scalar>
+double GramCoder<Scalar>::bytes(Index padded, const PursuitLimits& limits, Index capacity) {
+  return static_cast<double>(sizeof(Scalar) * padded) * static_cast<double>(2 * limits.max_nonzero + capacity);
+}
+
+template <typename Scalar>
+void GramCoder<Scalar>::correlate(SignalTile<Scalar>& tile) {
+  const MatrixView<const Scalar> values = tile.values();
+  if (screen_ == nullptr) {
+    atoms_.packed().multiply(values, correlations_.view());
+    return;
+  }
+  for (Index i = 0; i < values.rows; ++i) {
+    rounding_errors_[i] =
+        real_kernels<Scalar>().quantise(values.row(i), tile.signals()[i].norm, quanta_.row(i), values.cols);
+  }
+  screen_->packed->multiply(row_range(quanta_.view(), 0, values.rows), quantised_correlations_.view());
+}
+
+template <typename Scalar>
+kernels::GramSignal<Scalar> GramCoder<Scalar>::prepare(const Signal& signal, Index row) {
+  Scalar* correlations = correlations_.row(screen_ != nullptr ? 0 : row);
+  Scalar margin = 0;
+  if (screen_ != nullptr) {
+    constexpr auto unit = static_cast<Scalar>(1.0 / kernels::quantum_scale / kernels::quantum_scale);
+    real_kernels<Scalar>().dequantise(quantised_correlations_.row(row), signal.norm * unit, correlations,
+                                      atoms_.padded());
+    // By Cauchy-Schwarz, unit vectors moved by a and b change their product by at most a + b + ab.
+    const Scalar a = rounding_errors_[row];
+    const Scalar b = screen_->error;
+    margin = signal.norm * (a + b + a * b + kernels::min_gram_correlation<Scalar>);
+  }
+  return {signal.values, signal.norm, signal.max_error, correlations, margin, signal.support, signal.coefficients};
+}
+
+template <typename Scalar>
+std::vector<typename SignalTile<Scalar>::Signal*> GramCoder<Scalar>::code(SignalTile<Scalar>& tile, Job& job) {
+  correlate(tile);
+  const auto pursue = real_kernels<Scalar>().pursue;
+  std::vector<Signal*> doubtful;
+  Index row = -1;
+  for (Signal& signal : tile.signals()) {
+    ++row;
+    if (!signal.needs_atoms()) continue;
+    const kernels::GramOutcome outcome = pursue(problem_, prepare(signal, row));
+    signal.nonzero = outcome.nonzero;
+    rechecks_ += outcome.rechecks;
+    if (!outcome.reliable) doubtful.push_back(&signal);
+    if (outcome.nonzero > 32) job.checkpoint();
+  }
+  return doubtful;
+}
+
+template struct Screen<float>;
+template struct Screen<double>;
+template class GramCoder<float>;
+template class GramCoder<double>;
+
+}  // namespace lbpcore

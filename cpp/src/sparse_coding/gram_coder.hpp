@@ -1,0 +1,56 @@
+/// Pursuits that need one product with the dictionary for each signal, and then only the Gram matrix.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "sparse_coding/signal_tile.hpp"
+#include "sparse_coding/unit_atoms.hpp"
+
+namespace lbpcore {
+
+/// The atoms as 16-bit integers, whose products run at twice the speed of floats. They only screen: a pursuit
+/// recomputes in full precision every correlation that is within the rounding bound of the best.
+template <typename Scalar>
+struct Screen {
+  Screen(const UnitAtoms<Scalar>& atoms, Job& job);
+
+  std::optional<PackedMatrix<std::int32_t>> packed;
+  Scalar error = 0;  ///< The largest distance between an atom and its rounded form.
+};
+
+/// One thread's working memory.
+template <typename Scalar>
+class GramCoder {
+  using Signal = typename SignalTile<Scalar>::Signal;
+
+ public:
+  /// `screen` may be null.
+  GramCoder(const UnitAtoms<Scalar>& atoms, MatrixView<const Scalar> gram, const Screen<Scalar>* screen,
+            const PursuitLimits& limits, Index capacity);
+
+  static double bytes(Index padded, const PursuitLimits& limits, Index capacity);
+
+  /// Codes the tile, and returns those of its signals that need more precision than the Gram matrix has.
+  std::vector<Signal*> code(SignalTile<Scalar>& tile, Job& job);
+
+  /// How many screened correlations were recomputed so far.
+  Index rechecks() const { return rechecks_; }
+
+ private:
+  void correlate(SignalTile<Scalar>& tile);
+  /// Row `row` of the tile, ready for the kernel.
+  kernels::GramSignal<Scalar> prepare(const Signal& signal, Index row);
+
+  const UnitAtoms<Scalar>& atoms_;
+  const Screen<Scalar>* screen_;
+  PaddedMatrix<Scalar> correlations_;
+  PaddedMatrix<std::int32_t> quanta_;
+  PaddedMatrix<std::int32_t> quantised_correlations_;
+  std::vector<Scalar> rounding_errors_;
+  std::vector<Buffer<Scalar>> scratch_;
+  kernels::GramProblem<Scalar> problem_;
+  Index rechecks_ = 0;
+};
+
+}  // namespace lbpcore

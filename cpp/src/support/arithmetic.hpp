@@ -1,0 +1,12 @@
+/// Integer helpers for sizes.
+#pragma once
+
+#include "lbpcore/views.hpp"
+
+namespace lbpcore {
+
+constexpr Index divide_up(Index value, Index divisor) { return (value + divisor - 1) / divisor; }
+
+constexpr Index round_up(Index value, Index multiple) { return divide_up(value, multiple) * multiple; }
+
+}  // namespace lbpcore
