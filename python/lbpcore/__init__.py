@@ -1,0 +1,52 @@
+"""Fast, exact Local Binary Patterns, OMP and K-SVD, and the inversion of LBP faces."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from lbpcore._core import __version__
+from lbpcore._runtime import info
+from lbpcore.descriptors.codes import lbp
+from lbpcore.descriptors.pattern import Pattern
+
+if TYPE_CHECKING:
+    from lbpcore import metrics
+    from lbpcore.inversion.coupled import CoupledDictionary
+    from lbpcore.learning.ksvd import KSVD
+    from lbpcore.learning.pursuit import omp
+    from lbpcore.models import load, save
+
+__all__ = [
+    "KSVD",
+    "CoupledDictionary",
+    "Pattern",
+    "__version__",
+    "info",
+    "lbp",
+    "load",
+    "metrics",
+    "omp",
+    "save",
+]
+
+# These need SciPy or scikit-learn, which take a second to import, so they load on first use.
+_HOMES = {
+    "CoupledDictionary": "inversion.coupled",
+    "KSVD": "learning.ksvd",
+    "load": "models",
+    "metrics": "metrics",
+    "omp": "learning.pursuit",
+    "save": "models",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'lbpcore' has no attribute {name!r}")
+        module = import_module(f"lbpcore.{_HOMES[name]}")
+        globals()[name] = module if _HOMES[name] == name else getattr(module, name)
+        return globals()[name]
+
+
+def __dir__() -> list[str]:
+    return __all__

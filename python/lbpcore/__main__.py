@@ -1,0 +1,3 @@
+from lbpcore.cli import main
+
+main()

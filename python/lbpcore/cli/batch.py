@@ -1,0 +1,43 @@
+"""Runs a command's steps over many files, and carries on past the bad ones."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeVar
+
+import click
+
+from lbpcore.cli.reporting import USER_ERRORS, announce, complain, describe, on_terminal
+from lbpcore.io.batch import map_files
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+class Batch:
+    def __init__(self, threads: int | None) -> None:
+        self._threads = threads
+        self._errors: list[str] = []
+
+    def each(self, label: str, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> dict[_Item, _Result]:
+        """The results of the items that succeed. Each of the others gets a line on standard error."""
+
+        def attempt(item: _Item) -> tuple[_Result] | str:
+            try:
+                return (work(item),)
+            except USER_ERRORS as error:
+                return describe(error)
+
+        results = {}
+        for item, outcome in zip(items, map_files(attempt, items, self._threads, on_terminal(), label), strict=True):
+            if isinstance(outcome, str):
+                complain(outcome)
+                self._errors.append(outcome)
+            else:
+                results[item] = outcome[0]
+        return results
+
+    def finish(self, result: dict[str, object], as_json: bool, *lines: str) -> None:
+        """Prints the result, and exits with 1 if anything failed."""
+        if as_json or lines:
+            announce(result | {"errors": self._errors}, as_json, *lines)
+        if self._errors:
+            raise click.exceptions.Exit(1)

@@ -1,0 +1,42 @@
+"""Arrays of images as the core takes them."""
+
+import math
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from lbpcore._arguments import Array, real_array, with_plain_rows
+
+# The narrowest of the core's four types that holds each type exactly, by kind and size.
+_PIXEL_TYPES = {"b1": "u1", "u1": "u1", "u2": "u2", "i1": "f4", "i2": "f4", "f2": "f4", "f4": "f4"}
+
+
+def image_array(name: str, images: ArrayLike, channel_axis: int | None = None) -> Array:
+    """`images` with the image in its last two axes, and any channels in its first."""
+    array = real_array(name, images)
+    if array.ndim < 2 + (channel_axis is not None):
+        channels = "" if channel_axis is None else " and channels"
+        raise ValueError(f"{name} (shape {array.shape}) needs axes for height and width{channels}")
+    if channel_axis is not None:
+        return np.moveaxis(array, channel_axis, 0)
+    if array.ndim >= 3 and _looks_like_colour(*array.shape[-3:]):
+        raise ValueError(
+            f"{name} (shape {array.shape}) looks like colour, with {array.shape[-1]} channels last: convert it "
+            "to grey, or pass channel_axis=-1 to code each channel"
+        )
+    return array
+
+
+def _looks_like_colour(height: int, width: int, channels: int) -> bool:
+    return min(height, width) > (4 if channels >= 3 else 31) and 1 <= channels <= 4
+
+
+def pixel_batch(images: Array) -> Array:
+    """The images as (count, height, width), in a type of the core's that keeps every comparison."""
+    kind = f"{images.dtype.kind}{images.dtype.itemsize}"
+    if kind in ("i8", "u8") and images.size and max(int(images.max()), -int(images.min())) > 2**53:
+        raise ValueError(f"{images.dtype} pixels beyond 2**53 cannot be compared exactly")
+    if images.dtype.itemsize > 8:
+        raise TypeError(f"{images.dtype} pixels cannot be compared exactly; convert them to float64")
+    plain = with_plain_rows(images, _PIXEL_TYPES.get(kind, "f8"))
+    return plain.reshape(math.prod(images.shape[:-2]), *images.shape[-2:])

@@ -1,0 +1,1 @@
+"""From LBP codes back to images."""

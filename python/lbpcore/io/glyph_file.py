@@ -1,0 +1,56 @@
+"""Glyph files: a grey PNG for 8 bits, an RGB PNG with red on top for 24, and otherwise .npy."""
+
+import tokenize
+from pathlib import Path
+
+import numpy as np
+
+from lbpcore._arguments import Array
+from lbpcore.descriptors.glyphs import glyph_array
+from lbpcore.descriptors.pattern import Pattern
+from lbpcore.io.files import atomic_write
+from lbpcore.io.images import open_image, write_png
+
+
+def glyph_suffixes(pattern: Pattern) -> tuple[str, ...]:
+    """The kinds of file that hold this pattern's codes, the usual one first."""
+    return (".png", ".npy") if pattern.n_bits in (8, 24) else (".npy",)
+
+
+def write_glyph(path: Path, codes: Array) -> None:
+    if path.suffix.lower() == ".npy":
+        with atomic_write(path) as file:
+            np.save(file, codes)
+    elif codes.dtype == np.uint8:
+        write_png(path, codes)
+    else:
+        write_png(path, np.stack([codes >> 16, codes >> 8, codes], axis=-1).astype(np.uint8))
+
+
+def read_glyph(path: Path, pattern: Pattern) -> Array:
+    codes = _read_array(path) if path.suffix.lower() == ".npy" else _read_picture(path, pattern.n_bits)
+    if codes.ndim != 2 or codes.dtype.kind not in "uif":
+        raise ValueError(f"{path} holds {codes.dtype} of shape {codes.shape}, not one glyph")
+    return glyph_array(str(path), codes, pattern)
+
+
+def _read_array(path: Path) -> Array:
+    try:
+        return np.array(np.lib.format.open_memmap(path, mode="r"))
+    except (ValueError, SyntaxError, tokenize.TokenError) as error:
+        raise ValueError(f"{path} is damaged, or is not a NumPy array") from error
+
+
+def _read_picture(path: Path, n_bits: int) -> Array:
+    with open_image(path) as image:
+        lossy, mode = image.format in ("JPEG", "MPO"), image.mode
+        image.info.pop("transparency", None)
+        red, green, blue = np.moveaxis(np.asarray(image.convert("RGB")), -1, 0)
+    if lossy:
+        raise ValueError(f"{path} is damaged: JPEG does not keep a glyph's codes")
+    grey = np.array_equal(red, green) and np.array_equal(red, blue)  # Editors save grey as colour.
+    if n_bits == 8 and grey and not mode.startswith(("I", "F")):
+        return np.array(red)
+    if n_bits == 24 and mode in ("RGB", "RGBA", "P"):
+        return np.asarray(red.astype(np.uint32) << 16 | green.astype(np.uint32) << 8 | blue)
+    raise ValueError(f"{path} is a picture in mode {mode}, not a glyph of {n_bits} bits")

@@ -1,0 +1,85 @@
+"""Reading photos as grey arrays, and writing PNG files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL.ImageFile import ImageFile
+
+from lbpcore._arguments import Array
+from lbpcore._runtime import import_extra
+from lbpcore.io.files import FilePath, atomic_write
+
+IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".pgm", ".ppm", ".pnm")
+
+_LUMA = (0.299, 0.587, 0.114)  # The weights of Pillow's "L".
+
+
+@contextmanager
+def open_image(path: FilePath) -> Iterator[ImageFile]:
+    """A file with one picture. Whatever goes wrong in reading it becomes a ValueError that names it."""
+    with Path(path).open("rb") as file:
+        try:
+            with Image.open(file) as image:
+                # A camera's further pictures are previews and depth maps.
+                if getattr(image, "is_animated", False) and image.format != "MPO":
+                    raise ValueError("it has several frames or pages")
+                yield image
+        except UnidentifiedImageError as error:
+            raise ValueError(f"{path} is not an image") from error
+        except (OSError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError) as error:
+            raise ValueError(f"{path} cannot be read: {error}") from error
+
+
+def read_grey(path: FilePath) -> Array:
+    """The upright picture at its full depth: uint8, uint16, or the file's wider type. Alpha is ignored."""
+    with open_image(path) as image:
+        grey = _read_deep_colour(path, image) if _is_deep_colour(image) else image
+        ImageOps.exif_transpose(grey, in_place=True)
+        if grey.mode == "I" and image.format == "PPM":
+            return np.asarray(grey).astype(np.uint16)
+        if grey.mode.startswith(("I", "F")):
+            pixels = np.asarray(grey)
+            return pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
+        grey.info.pop("transparency", None)
+        return np.asarray(grey.convert("L"))
+
+
+def _is_deep_colour(image: ImageFile) -> bool:
+    """Whether Pillow would cut the picture's channels to 8 bits."""
+    if len(image.getbands()) == 1 or not image.tile:
+        return False
+    if image.format == "TIFF":
+        return bool(np.max(image.getexif().get(ExifTags.Base.BitsPerSample, 8)) > 8)
+    arguments = image.tile[0].args
+    if image.format == "PPM":
+        return isinstance(arguments, tuple) and arguments[-1] > 255
+    return image.format == "PNG" and ";16" in str(arguments)
+
+
+def _read_deep_colour(path: FilePath, image: Image.Image) -> Image.Image:
+    pixels = import_extra("imagecodecs", "codecs", f"{path} has 16-bit colour, which").imread(path)
+    if pixels.shape[:2] != (image.height, image.width) and image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2:
+        pixels = np.moveaxis(pixels, 0, -1)
+    if image.mode == "CMYK":
+        pixels = (65535 - pixels[..., :3]) * (1 - pixels[..., 3:4] / 65535)
+    luma = pixels[..., 0] if pixels.shape[-1] < 3 else np.rint(pixels[..., :3] @ _LUMA)
+    grey = Image.fromarray(luma.astype(np.uint16))
+    grey.getexif()[ExifTags.Base.Orientation] = image.getexif().get(ExifTags.Base.Orientation, 1)
+    return grey
+
+
+def fit_square(pixels: Array, size: int) -> Array:
+    """The central square, resized to `size` by averaging areas."""
+    exact = pixels.dtype == np.uint8
+    image = Image.fromarray(pixels if exact else pixels.astype(np.float32))
+    resized = np.asarray(ImageOps.fit(image, (size, size), Image.Resampling.BOX))
+    return resized if exact or pixels.dtype.kind == "f" else np.rint(resized).astype(pixels.dtype)
+
+
+def write_png(path: FilePath, image: Array | Image.Image) -> None:
+    with atomic_write(path) as file:
+        # Glyphs hardly compress, so a higher level would only be slower.
+        (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(file, "PNG", compress_level=1)

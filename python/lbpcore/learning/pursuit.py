@@ -1,0 +1,95 @@
+"""Orthogonal matching pursuit."""
+
+from typing import Any, Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy.sparse import csr_array
+
+from lbpcore import _core
+from lbpcore._arguments import (
+    Array,
+    choice,
+    float_type,
+    real_array,
+    real_number,
+    whole_number,
+    with_plain_rows,
+)
+from lbpcore._runtime import Progress, execution
+
+Selection: TypeAlias = Literal["correlation", "residual"]
+Gram: TypeAlias = Literal["auto", "always", "never"]
+
+
+def omp(
+    signals: ArrayLike,
+    dictionary: ArrayLike,
+    n_nonzero: int | None = None,
+    max_error: float | None = None,
+    selection: Selection = "correlation",
+    *,
+    gram: Gram = "auto",
+    n_threads: int | None = None,
+    progress: Progress = None,
+) -> csr_array:
+    """Approximate each signal by a few atoms, so that `codes @ dictionary` is close to `signals`.
+
+    Parameters
+    ----------
+    signals : array of shape (n_signals, n_features), or (n_features,) for one
+    dictionary : array of shape (n_atoms, n_features)
+        Atoms may have any norm.
+    n_nonzero : int, optional
+        Stop after this many atoms.
+    max_error : float, optional
+        Stop once the residual's L2 norm is at most this. At least one of the two limits is needed.
+    selection : {"correlation", "residual"}
+        Take the atom at the smallest angle to the residual, or the one that lowers the error most.
+        Ties go to the lower index.
+    gram : {"auto", "always", "never"}
+        Whether to use the Gram matrix of the atoms. "auto" does when it saves work and fits in 1 GiB.
+    n_threads : int, optional
+        All available cores by default. The result does not depend on it.
+    progress : callable or True, optional
+        Called with (signals done, all signals). True shows a bar.
+
+    Returns
+    -------
+    scipy.sparse.csr_array of shape (n_signals, n_atoms)
+        float64 if either input is, else float32.
+
+    Examples
+    --------
+    >>> omp([[3, 2, 1]], np.eye(3), max_error=2.5).toarray()
+    array([[3., 0., 0.]])
+    """
+    options = pursuit_options(n_nonzero, max_error, selection, gram, execution(n_threads, progress, "Coding"))
+    rows = np.atleast_2d(real_array("signals", signals))
+    atoms = real_array("dictionary", dictionary)
+    for name, array in (("signals", rows), ("dictionary", atoms)):
+        if array.ndim != 2:
+            raise ValueError(f"{name} (shape {array.shape}) must have two axes: rows, and their features")
+    dtype = float_type(rows, atoms)
+    values, indices, starts = _core.sparse_encode(with_plain_rows(rows, dtype), with_plain_rows(atoms, dtype), options)
+    if len(values) < 2**31:  # Else SciPy widens the indices to match.
+        starts = starts.astype(np.int32)
+    return csr_array((values, indices, starts), shape=(len(rows), len(atoms)))
+
+
+def pursuit_options(
+    n_nonzero: int | None, max_error: float | None, selection: Selection, gram: Gram, how: _core.Execution
+) -> _core.PursuitOptions:
+    return _core.PursuitOptions(
+        None if n_nonzero is None else whole_number("n_nonzero", n_nonzero),
+        None if max_error is None else real_number("max_error", max_error),
+        choice("selection", selection, _core.Selection),
+        choice("gram", gram, _core.Gram),
+        how,
+    )
+
+
+def decode(codes: csr_array, dictionary: Array, n_threads: int | None) -> NDArray[np.floating[Any]]:
+    """`codes @ dictionary`, on several threads."""
+    atoms = with_plain_rows(dictionary, float_type(codes.data, dictionary))
+    return _core.sparse_decode(atoms, codes.data, codes.indices, codes.indptr, codes.shape[1], execution(n_threads))
