@@ -56,7 +56,7 @@ class Lanczos {
 
  private:
   static constexpr Index max_steps = 24;
-  static constexpr double tolerance = 256 * std::numeric_limits<Scalar>::epsilon();
+  static constexpr double tolerance = 8 * std::numeric_limits<Scalar>::epsilon();
 
   Index length_;
   Buffer<Scalar> basis_;

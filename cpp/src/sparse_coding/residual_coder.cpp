@@ -1,5 +1,7 @@
 #include "sparse_coding/residual_coder.hpp"
 
+#include <utility>
+
 #include "kernels/precision.hpp"
 
 namespace lbpcore {
@@ -23,10 +25,10 @@ void ResidualCoder<Scalar>::code(const std::vector<Signal*>& signals, Job& job) 
   const auto capacity = static_cast<std::size_t>(group_size(length, limits_));
   std::vector<State> group;
   for (Signal* signal : signals) {
-    signal->nonzero = 0;
     if (!signal->needs_atoms()) continue;
     State& state = group.emplace_back();
     state.signal = signal;
+    state.given = std::exchange(signal->nonzero, 0);
     state.residual.assign(signal->values, signal->values + length);
     if (limits_.by_residual) state.remaining.assign(atoms_.padded(), 1);
     if (group.size() == capacity) code_group(group, job);
@@ -62,7 +64,9 @@ void ResidualCoder<Scalar>::code_group(std::vector<State>& active, Job& job) {
         for (Index atom = 0; atom < padded; ++atom) remaining[atom] -= projections[atom] * projections[atom];
         remaining[state.signal->support[step - 1]] = kernels::taken<Scalar>;
       }
-      if (extend(state, kernels.best_atom(products.row(i), remaining, padded))) {
+      const Index atom =
+          step < state.given ? state.signal->support[step] : kernels.best_atom(products.row(i), remaining, padded);
+      if (extend(state, atom)) {
         std::swap(active[kept++], state);
       } else {
         kernels.solve(state.factor.data(), state.components.data(), state.signal->coefficients, state.signal->nonzero);
@@ -94,7 +98,7 @@ bool ResidualCoder<Scalar>::extend(State& state, Index atom) {
 
   project_out(state.basis.data(), step + 1, state.residual.data(), state.components.data());
   const Scalar noise = kernels::rounding_level<Scalar> * signal.norm;
-  if (std::abs(state.components[step]) <= noise) return false;
+  if (step >= state.given && std::abs(state.components[step]) <= noise) return false;
   signal.support[signal.nonzero++] = static_cast<std::int32_t>(atom);
   return signal.nonzero < limits_.max_nonzero &&
          kernels.norm(state.residual.data(), length) > std::max(signal.max_error, noise);

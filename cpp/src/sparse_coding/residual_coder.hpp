@@ -19,13 +19,15 @@ class ResidualCoder {
 
   static double bytes(Index padded, Index length, const PursuitLimits& limits);
 
-  /// Codes the signals from scratch, in groups that share each product.
+  /// Codes the signals, in groups that share each product. Atoms that a signal already has are kept, and their
+  /// coefficients recomputed.
   void code(const std::vector<Signal*>& signals, Job& job);
 
  private:
   /// A signal's QR factorisation so far.
   struct State {
     Signal* signal;
+    Index given;  ///< How many atoms it came with.
     std::vector<Scalar> residual;
     std::vector<Scalar> basis;       ///< The chosen atoms, orthonormalised, as rows.
     std::vector<Scalar> factor;      ///< As `RealKernels::solve` takes it.

@@ -29,7 +29,7 @@ def open_image(path: FilePath) -> Iterator[ImageFile]:
                 yield image
         except UnidentifiedImageError as error:
             raise ValueError(f"{path} is not an image") from error
-        except (OSError, ValueError, SyntaxError, RuntimeError, Image.DecompressionBombError) as error:
+        except (OSError, ValueError, SyntaxError, RuntimeError, IndexError, Image.DecompressionBombError) as error:
             raise ValueError(f"{path} cannot be read: {error}") from error
 
 
@@ -59,10 +59,23 @@ def _is_deep_colour(image: ImageFile) -> bool:
     return image.format == "PNG" and ";16" in str(arguments)
 
 
-def _read_deep_colour(path: FilePath, image: Image.Image) -> Image.Image:
-    pixels = import_extra("imagecodecs", "codecs", f"{path} has 16-bit colour, which").imread(path)
-    if pixels.shape[:2] != (image.height, image.width) and image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2:
-        pixels = np.moveaxis(pixels, 0, -1)
+def _decode_deep_colour(path: FilePath, image: ImageFile) -> Array:
+    """Shape (height, width, channels), with white at 65535."""
+    data = Path(path).read_bytes()
+    if image.format == "PPM":  # imagecodecs has no reader for it.
+        codec, _, offset, arguments = image.tile[0]
+        if codec != "ppm" or not isinstance(arguments, tuple):
+            raise ValueError("16-bit colour in a plain-text PPM is not supported")
+        samples = np.frombuffer(data, ">u2", 3 * image.width * image.height, offset)
+        return np.asarray(samples.reshape(image.height, image.width, 3) * (65535 / float(arguments[-1])))
+    codecs = import_extra("imagecodecs", "codecs", f"{path} has 16-bit colour, which")
+    pixels: Array = codecs.png_decode(data) if image.format == "PNG" else codecs.tiff_decode(data)
+    planar = image.format == "TIFF" and image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2
+    return np.moveaxis(pixels, 0, -1) if planar else pixels
+
+
+def _read_deep_colour(path: FilePath, image: ImageFile) -> Image.Image:
+    pixels = _decode_deep_colour(path, image)
     if image.mode == "CMYK":
         pixels = (65535 - pixels[..., :3]) * (1 - pixels[..., 3:4] / 65535)
     luma = pixels[..., 0] if pixels.shape[-1] < 3 else np.rint(pixels[..., :3] @ _LUMA)

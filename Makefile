@@ -1,0 +1,49 @@
+# Each target installs what it needs into a local virtual environment.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+export PATH := $(BIN):$(PATH)
+
+SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -name '*.pyc')
+CPP_FILES := $(shell find cpp examples tests -name '*.cpp' -o -name '*.hpp')
+SITE = $$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
+
+.PHONY: demo test lint format benchmark
+.PRECIOUS: $(VENV)/%.group
+
+demo: $(VENV)/installed
+	$(BIN)/lbpcore demo --force
+
+test: $(VENV)/installed $(VENV)/test.group
+	$(BIN)/pytest
+
+lint: $(VENV)/installed $(VENV)/lint.group
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
+	$(BIN)/cmake -S . -B build/lint --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DLBPCORE_OPENMP=OFF \
+	  -DLBPCORE_PYTHON=ON -DLBPCORE_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python \
+	  "-DCMAKE_PREFIX_PATH=$(SITE);$(SITE)/pybind11"
+	echo $(filter-out examples/%,$(filter %.cpp,$(CPP_FILES))) | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/lint
+
+format: $(VENV)/lint.group
+	$(BIN)/ruff check --fix-only
+	$(BIN)/ruff format
+	$(BIN)/clang-format -i $(CPP_FILES)
+
+benchmark: $(VENV)/installed $(VENV)/benchmark.group
+	$(BIN)/python -m benchmarks $(ARGS)
+
+$(VENV)/created:
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/python -m pip install --quiet "pip>=25.1"
+	touch $@
+
+$(VENV)/installed: $(VENV)/created $(SOURCES)
+	$(BIN)/python -m pip install ".[all]"
+	touch $@
+
+$(VENV)/%.group: $(VENV)/created pyproject.toml
+	$(BIN)/python -m pip install --quiet --group $*
+	touch $@

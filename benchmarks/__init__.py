@@ -1,0 +1,1 @@
+"""lbpcore beside its peers. Run `make benchmark`."""

@@ -1,0 +1,81 @@
+"""Timing, each contender in a process of its own."""
+
+import multiprocessing
+import os
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, TypeAlias
+
+from threadpoolctl import threadpool_info
+
+Work: TypeAlias = Callable[[], Any]
+
+
+@dataclass
+class Timing:
+    seconds: float
+    outcome: Any
+    """What the contender's result comes to, such as its RMSE. It is checked before the time is used."""
+    libraries: set[str] = field(default_factory=set)
+
+
+@dataclass
+class Row:
+    work: str
+    peer: str
+    ours: Timing
+    theirs: Timing
+    required: float
+    """The least speed-up that the project asks of itself."""
+    note: str = ""
+
+    @property
+    def speed_up(self) -> float:
+        return self.theirs.seconds / self.ours.seconds
+
+
+def measure(work: Work, summarise: Callable[[Any], Any], budget: float = 1.5) -> Timing:
+    """The best time of at least two calls, repeated for `budget` seconds. A call of ten seconds runs once."""
+    times: list[float] = []
+    while sum(times) < (budget if len(times) >= 2 else 10):
+        result = None  # Freed before the clock starts.
+        start = time.perf_counter()
+        result = work()
+        times.append(time.perf_counter() - start)
+    libraries = {
+        f"{pool['prefix']} {pool['version']}: {pool['architecture']}, {pool['num_threads']} threads"
+        for pool in threadpool_info()
+        if "architecture" in pool
+    }
+    return Timing(min(times), summarise(result), libraries)
+
+
+def configure(threads: int, simd: str) -> None:
+    """Gives later child processes one thread count, and OpenBLAS its best kernel for that SIMD level."""
+    os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
+    os.environ.pop("OPENBLAS_L2_SIZE", None)
+    if kernel := {"avx512": "SkylakeX", "avx2": "Haswell"}.get(simd):
+        os.environ["OPENBLAS_CORETYPE"] = kernel
+
+
+def thread_count() -> int:
+    return int(os.environ["OMP_NUM_THREADS"])
+
+
+def isolated(contender: Callable[[], Timing]) -> Timing:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(contender).result()
+
+
+def race(ours: Callable[..., Timing], theirs: Callable[..., Timing], *arguments: Any, rounds: int = 2) -> list[Timing]:
+    """The best round of each. They take turns, so that a busy spell on the machine hits both."""
+    results = [[isolated(partial(contender, *arguments)) for contender in (ours, theirs)] for _ in range(rounds)]
+    return [min(timings, key=lambda timing: timing.seconds) for timings in zip(*results, strict=True)]
+
+
+def require(condition: bool, fault: str) -> None:
+    if not condition:
+        raise RuntimeError(f"the times are not comparable: {fault}")

@@ -1,0 +1,107 @@
+import sys
+
+import imagecodecs
+import numpy as np
+import pytest
+import tifffile
+from numpy.testing import assert_array_equal
+from PIL import Image
+
+from lbpcore.io.images import fit_square, read_grey
+
+# How each EXIF orientation stores an upright picture.
+STORED = {
+    1: lambda a: a,
+    2: np.fliplr,
+    3: lambda a: np.rot90(a, 2),
+    4: np.flipud,
+    5: lambda a: a.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
+    8: lambda a: np.rot90(a, -1),
+}
+
+
+@pytest.fixture
+def grey(faces):
+    return faces[0, :, :20]
+
+
+@pytest.fixture
+def deep(rng):
+    return rng.integers(0, 65536, (12, 20), dtype=np.uint16)
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "webp"])
+@pytest.mark.parametrize("orientation", STORED)
+def test_every_orientation_comes_upright(orientation, suffix, grey, tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = orientation
+    Image.fromarray(STORED[orientation](grey).copy()).save(tmp_path / f"a.{suffix}", exif=exif, lossless=True)
+    assert_array_equal(read_grey(tmp_path / f"a.{suffix}"), grey)
+
+
+@pytest.mark.parametrize("orientation", STORED)
+def test_deep_colour_comes_upright(orientation, deep, tmp_path):
+    stored = STORED[orientation](np.dstack([deep] * 3))
+    tifffile.imwrite(tmp_path / "a.tif", stored, photometric="rgb", extratags=[(0x0112, "H", 1, orientation)])
+    assert_array_equal(read_grey(tmp_path / "a.tif"), deep)
+
+
+@pytest.mark.parametrize(
+    ("mode", "name"),
+    [
+        ("L", "a.pgm"),
+        ("P", "a.gif"),
+        ("P", "é a.PNG"),
+        ("LA", "a.png"),
+        ("RGBA", "a.png"),
+        ("CMYK", "a.tif"),
+        ("RGB", "a.bmp"),
+    ],
+)
+def test_every_mode_gives_its_grey(mode, name, grey, tmp_path):
+    Image.fromarray(grey).convert(mode).save(tmp_path / name)
+    assert_array_equal(read_grey(tmp_path / name), grey)
+
+
+@pytest.mark.parametrize(
+    ("channels", "name"),
+    [(1, "a.png"), (1, "a.tif"), (1, "a.pgm"), (2, "a.png"), (3, "a.png"), (4, "a.png"), (3, "a.tif"), (3, "a.ppm")],
+)
+def test_sixteen_bits_are_kept(channels, name, deep, tmp_path):
+    pixels = np.dstack([deep] * channels).squeeze()
+    if name.endswith("m"):
+        (tmp_path / name).write_bytes(b"P%d 20 12 65535\n" % (5 + channels // 3) + pixels.astype(">u2").tobytes())
+    else:
+        imagecodecs.imwrite(tmp_path / name, pixels)
+    result = read_grey(tmp_path / name)
+    assert result.dtype == np.uint16
+    assert_array_equal(result, deep)
+
+
+def test_planar_deep_colour_is_read(deep, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", np.stack([deep] * 3), photometric="rgb", planarconfig="separate")
+    assert_array_equal(read_grey(tmp_path / "a.tif"), deep)
+
+
+def test_deep_colour_without_its_extra_names_the_install_command(deep, tmp_path, monkeypatch):
+    imagecodecs.imwrite(tmp_path / "a.png", np.dstack([deep] * 3))
+    monkeypatch.setitem(sys.modules, "imagecodecs", None)
+    with pytest.raises(ImportError, match=r"a\.png.*pip install.*\[codecs\]"):
+        read_grey(tmp_path / "a.png")
+
+
+def test_several_pages_are_refused(grey, tmp_path):
+    Image.fromarray(grey).save(tmp_path / "a.tif", save_all=True, append_images=[Image.fromarray(~grey)])
+    with pytest.raises(ValueError, match=r"a\.tif.*several"):
+        read_grey(tmp_path / "a.tif")
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.float32])
+def test_fitting_averages_the_central_square(dtype):
+    image = np.full((4, 8), 99, dtype)
+    image[:, 2:6] = np.kron([[10, 20], [30, 40]], [[0, 2], [0, 2]])
+    fitted = fit_square(image, 2)
+    assert fitted.dtype == dtype
+    assert_array_equal(fitted, [[10, 20], [30, 40]])

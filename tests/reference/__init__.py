@@ -1,0 +1,1 @@
+"""Plain NumPy definitions that share no code with lbpcore."""

@@ -1,0 +1,36 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from skimage.metrics import peak_signal_noise_ratio, structural_similarity
+
+from lbpcore.metrics import psnr, ssim
+
+
+@pytest.mark.parametrize(("ours", "theirs"), [(psnr, peak_signal_noise_ratio), (ssim, structural_similarity)])
+def test_each_image_scores_as_in_scikit_image(ours, theirs, faces):
+    first, second = faces[:100, 3:], faces[100:200, 3:]
+    expected = np.array([theirs(a, b) for a, b in zip(first, second, strict=True)])
+    assert_allclose(ours(first, second), expected)
+    assert_allclose(ours(first * np.uint16(257), second * np.uint16(257)), expected)
+    assert_allclose(ours(first / 255, second / 255, peak=1), expected)
+    assert isinstance(ours(first[0], second[0]), float)
+
+
+def test_equal_images_score_perfectly(faces):
+    assert psnr(faces[0], faces[0]) == np.inf
+    assert ssim(faces[0], faces[0]) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "message"),
+    [
+        (np.zeros((8, 8)), np.zeros((8, 9)), "differ in shape"),
+        (np.zeros((6, 8)), np.zeros((6, 8)), "at least 7x7"),
+        (np.zeros((8, 8)), np.full((8, 8), np.nan), "NaN"),
+        (np.zeros((8, 8)), np.full((8, 8), 0.5), "peak=1"),
+        (np.zeros((8, 8), np.uint8), np.zeros((8, 8), np.uint16), "one scale"),
+    ],
+)
+def test_bad_input_names_its_fault(first, second, message):
+    with pytest.raises(ValueError, match=message):
+        ssim(first, second)

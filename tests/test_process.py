@@ -1,0 +1,165 @@
+"""Forks, signals, threads, memory and imports."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_limits
+
+import lbpcore
+from lbpcore import KSVD, CoupledDictionary, _runtime, lbp, omp
+
+LEVELS = ["baseline", "avx2", "avx512"]
+
+
+@pytest.mark.parametrize("level", LEVELS[: LEVELS.index(lbpcore.info()["simd"])])
+def test_the_kernel_tests_pass_at_each_lower_simd_level(level, python):
+    assert python("import lbpcore; print(lbpcore.info()['simd'])", LBPCORE_SIMD=level) == level
+    command = [sys.executable, "-m", "pytest", "-q", "-m", "kernels", "-p", "no:cacheprovider", Path(__file__).parent]
+    done = subprocess.run(command, env=os.environ | {"LBPCORE_SIMD": level}, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
+
+
+def test_an_unknown_simd_level_is_an_error(python):
+    code = "import lbpcore\ntry: lbpcore.lbp([[1]])\nexcept ValueError as error: print(error)"
+    assert python(code, LBPCORE_SIMD="avx3") == "LBPCORE_SIMD=avx3 must be baseline, avx2 or avx512"
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize(
+    "before",
+    [
+        "pass",
+        "from sklearn.cluster import KMeans; KMeans(4, n_init=1).fit(rows)",
+        "threading.Thread(target=lambda: [work() for _ in range(300)], daemon=True).start()",
+    ],
+)
+def test_a_forked_child_gives_the_same_answer(before, python):
+    code = f"""
+        import os, signal, threading, numpy as np, lbpcore
+        rows = np.random.default_rng(0).normal(size=(5000, 64))
+        def work():
+            codes = lbpcore.omp(rows, rows[:100], 4, n_threads=2)
+            return codes.data.tobytes() + lbpcore.lbp(rows, n_threads=2).tobytes()
+        expected = work()
+        {before}
+        for _ in range(5):
+            if (child := os.fork()) == 0:
+                signal.alarm(60)
+                os._exit(work() != expected)
+            assert os.waitpid(child, 0)[1] == 0
+            assert work() == expected
+        print("same", flush=True)
+        os._exit(0)
+    """
+    assert python(code) == "same"
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "lbpcore.KSVD(256, max_iter=10**9).fit(rows[:20000, :64])",
+        "lbpcore.omp(np.broadcast_to(rows[0], (10**6, 512)), rows[:2000], max_error=0)",
+        "lbpcore.omp(np.broadcast_to(rows[0], (10**6, 512)), rows[:2000], max_error=0, gram='never')",
+    ],
+)
+def test_ctrl_c_ends_a_call_that_would_take_hours(call, python):
+    code = f"""
+        import os, signal, threading, numpy as np, lbpcore
+        from lbpcore import KSVD, omp
+        rows = np.random.default_rng(0).standard_normal((20000, 512), np.float32)
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        try:
+            {call}
+        except KeyboardInterrupt:
+            print(omp(rows[:3000], rows[:50], 2).nnz)
+    """
+    assert python(code) == str(2 * 3000 - 50)
+
+
+def test_an_error_in_a_progress_callback_leaves_the_call(rng):
+    with pytest.raises(ZeroDivisionError):
+        KSVD(8, 2, progress=lambda done, total: 1 / (done - 3)).fit(rng.normal(size=(99, 5)))
+
+
+def test_a_progress_bar_goes_to_standard_error(rng, capsys):
+    KSVD(8, 2, progress=True).fit(rng.normal(size=(99, 5)))
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert "K-SVD" in err
+
+
+def test_calls_from_several_threads_give_the_same_answers(rng):
+    rows = rng.normal(size=(3000, 80))
+
+    def work(_):
+        atoms = KSVD(40, 3, max_iter=2, random_state=0).fit(rows).components_
+        return atoms.tobytes() + omp(rows, atoms, 5).data.tobytes() + lbp(rows).tobytes()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(work, range(12))) == {work(0)}
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: lbp(np.broadcast_to(np.zeros(1000, np.uint8), (10**8, 1000, 1000))),
+        lambda: omp(np.ones((1, 2)), np.broadcast_to(np.ones(2), (10**7, 2)), 2, gram="always"),
+        lambda: omp(np.broadcast_to(np.ones(9), (10**12, 9)), np.eye(9), 8),
+        lambda: KSVD(10**7).fit(np.ones((2, 10**6))),
+        lambda: CoupledDictionary().fit(np.broadcast_to(np.zeros(128, np.uint8), (10**9, 128, 128))),
+    ],
+)
+def test_a_request_that_cannot_fit_gives_its_size(call):
+    with pytest.raises(MemoryError, match=r"needs \d+\.\d+ GiB"):
+        call()
+
+
+def test_the_default_thread_count_follows_openmp_and_affinity(python):
+    show = "import lbpcore; print(lbpcore.info()['threads'])"
+    assert python(show, OMP_NUM_THREADS="5") == "5"
+    with threadpool_limits(1, user_api="openmp"):
+        assert lbpcore.info()["threads"] == 1
+    if hasattr(os, "sched_setaffinity"):
+        pin = "import os; os.environ.pop('OMP_NUM_THREADS', 0); os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"
+        assert python(f"{pin}; {show}") == "1"
+
+
+@pytest.mark.parametrize(
+    ("files", "threads"),
+    [
+        ({"cpu.max": "250000 100000"}, 3),
+        ({"cpu.max": "max 100000"}, 8),
+        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
+        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
+    ],
+)
+def test_the_default_thread_count_follows_a_containers_quota(files, threads, tmp_path, monkeypatch):
+    (tmp_path / "cpu").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    monkeypatch.setattr(_runtime, "_CGROUP", str(tmp_path))
+    monkeypatch.setattr(_runtime, "_cpu_quota", _runtime._cpu_quota.__wrapped__)
+    with threadpool_limits(8, user_api="openmp"):
+        assert lbpcore.info()["threads"] == threads
+
+
+@pytest.mark.parametrize(("module", "allowed"), [("lbpcore", "lbpcore numpy"), ("lbpcore.cli", "click lbpcore numpy")])
+def test_importing_loads_no_heavy_package(module, allowed, python):
+    code = f"""
+        import sys
+        before = set(sys.modules)
+        import {module}
+        print(*sorted({{name.partition(".")[0] for name in set(sys.modules) - before}} - sys.stdlib_module_names))
+    """
+    assert python(code) == allowed
+
+
+def test_every_public_name_loads():
+    assert all(getattr(lbpcore, name) is not None for name in lbpcore.__all__)
