@@ -6,7 +6,8 @@
 int main() {
   const std::vector<std::uint8_t> image{9, 0, 0, 0, 5, 0, 0, 0, 5};
   std::vector<std::uint8_t> codes(image.size());
-  lbpcore::lbp<std::uint8_t, std::uint8_t>({image.data(), 1, 3, 3}, lbpcore::Pattern::square(), {codes.data(), 1, 3, 3});
+  lbpcore::lbp<std::uint8_t, std::uint8_t>({image.data(), 1, 3, 3}, lbpcore::Pattern::square(),
+                                           {codes.data(), 1, 3, 3});
   std::printf("centre code: %d\n", codes[4]);
 
   const std::vector<float> values{2, 0, 0, -3, 0, 0, 0, 1, 1, 0, 4, 4};

@@ -3,6 +3,7 @@
 
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
+#include <vector>
 
 #include "lbpcore/containers.hpp"
 #include "lbpcore/sparse_coding.hpp"
@@ -28,16 +29,10 @@ RowMatrix<Scalar> to_eigen(const Matrix<Scalar>& matrix) {
 
 template <typename Scalar>
 Eigen::SparseMatrix<Scalar, Eigen::RowMajor> to_eigen(const SparseCodes<Scalar>& codes) {
-  Eigen::SparseMatrix<Scalar, Eigen::RowMajor> result(codes.signal_count(), codes.atom_count);
-  result.reserve(codes.atoms.size());
-  for (Index signal = 0; signal < codes.signal_count(); ++signal) {
-    result.startVec(signal);
-    for (Index entry = codes.starts[signal]; entry < codes.starts[signal + 1]; ++entry) {
-      result.insertBack(signal, codes.atoms[entry]) = codes.coefficients[entry];
-    }
-  }
-  result.finalize();
-  return result;
+  const std::vector<int> starts(codes.starts.begin(), codes.starts.end());
+  return Eigen::Map<const Eigen::SparseMatrix<Scalar, Eigen::RowMajor>>(codes.signal_count(), codes.atom_count,
+                                                                        codes.atoms.size(), starts.data(),
+                                                                        codes.atoms.data(), codes.coefficients.data());
 }
 
 }  // namespace lbpcore

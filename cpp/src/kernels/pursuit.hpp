@@ -35,14 +35,15 @@ class Pursuit {
 
   GramOutcome run() {
     T error = s_.norm * s_.norm;
-    for (Index atom = begin();; atom = advance()) {
+    Index atom = begin();
+    while (true) {
       if (s_.margin > 0) atom = confirm(atom);
       T* row = p_.factor + count_ * (count_ + 1) / 2;
-      T pivot_squared = 1;
+      T pivot_squared = ByResidual ? p_.remaining[atom] : 1;
       const T* projections = projections_of(atom);
       for (Index i = 0; i < count_; ++i) {
         const T projection = row[i] = projections[i * group];
-        pivot_squared -= projection * projection;
+        if constexpr (!ByResidual) pivot_squared -= projection * projection;
       }
       const T correlation = s_.correlations[atom];
       if (pivot_squared < min_gram_pivot<T> || magnitude(correlation) < min_gram_correlation<T> * s_.norm) {
@@ -50,7 +51,7 @@ class Pursuit {
         return finish(residual_norm() <= rounding_level<T> * s_.norm);
       }
       if constexpr (ByResidual) p_.remaining[atom] = taken<T>;
-      const T scale = row[count_] = 1 / root(pivot_squared);
+      const T scale = row[count_] = root(pivot_squared) * (1 / pivot_squared);
       const T component = p_.components[count_] = correlation * scale;
       s_.support[count_++] = static_cast<std::int32_t>(atom);
       if (count_ == p_.max_nonzero) return finish(true);
@@ -61,6 +62,7 @@ class Pursuit {
           residual_norm() <= s_.max_error) {
         return finish(true);
       }
+      atom = advance(p_.gram + atom * p_.gram_stride, row, V::repeat(scale), V::repeat(component));
     }
   }
 
@@ -85,17 +87,13 @@ class Pursuit {
   }
 
   /// Takes the newest atom's direction out of every atom, and returns the best of them.
-  LBPCORE_INLINE Index advance() {
+  LBPCORE_INLINE Index advance(const T* gram, const T* row, V scale, V component) {
     const Index step = count_ - 1;
     const Index padded = p_.padded;
     const Index depth = p_.max_nonzero | 1;
-    const T* row = p_.factor + step * (step + 1) / 2;
-    const T* gram = p_.gram + s_.support[step] * p_.gram_stride;
     T* correlations = s_.correlations;
     T* remaining = p_.remaining;
     T* const all_projections = p_.projections;
-    const V scale = V::repeat(row[step]);
-    const V component = V::repeat(p_.components[step]);
     // Each pass begins where the last one ended, among the projections that are still in the nearest cache.
     const Index stride = step % 2 == 0 ? -group : group;
     const Index start = stride > 0 ? 0 : padded - group;

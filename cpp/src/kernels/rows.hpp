@@ -136,7 +136,7 @@ template <typename T>
 double norm(const T* values, Index count) {
   const T squares = dot(values, values, count);
   if (squares > smallest<T> / epsilon<T> && squares <= largest<T>) return root<double>(squares);
-  if (squares != squares) return squares;
+  if (Eigen::numext::isnan(squares)) return squares;
   double peak = 0;
   for (Index i = 0; i < count; ++i) peak = greater<double>(peak, magnitude(values[i]));
   if (peak == 0) return 0;

@@ -59,7 +59,8 @@ std::vector<Index> replace_idle_atoms(MatrixView<const Scalar> samples, const Bu
     if (std::isfinite(costs[atom])) idle.push_back(atom);
   }
   if (idle.empty()) return idle;
-  std::stable_sort(idle.begin(), idle.end(), [&](Index a, Index b) { return costs[a] < costs[b]; });
+  std::sort(idle.begin(), idle.end(),
+            [&](Index a, Index b) { return std::pair(costs[a], a) < std::pair(costs[b], b); });
 
   std::vector<Index> worst;  // A heap of the samples that are not yet fitted.
   for (Index sample = 0; sample < samples.rows; ++sample) {

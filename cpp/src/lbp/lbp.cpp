@@ -22,7 +22,7 @@ void lbp(ImageBatch<const Pixel> images, const Pattern& pattern, ImageBatch<Code
   require(pattern.code_bytes() == sizeof(Code), "a pattern of ", pattern.bits(), " bits has codes of ",
           pattern.code_bytes(), " bytes, not ", sizeof(Code));
 
-  const Index cost = sizeof(Pixel) * sizeof(Code);
+  const Index cost = Index{sizeof(Pixel)} * pattern.code_bytes();
   const auto code_tile = pixel_kernels<Pixel>().code_tile;
   for_each_tile(images, size, pattern.reach(), cost, options, [&](const Tile<Pixel>& tile) {
     code_tile({tile.pixels, pattern.offsets().data(), pattern.bits(), pattern.reach(),

@@ -67,7 +67,7 @@ std::optional<Screen<Scalar>> try_screen(MatrixView<const Scalar> signals, const
                                          const PursuitLimits& limits, Job& job) {
   constexpr Index trials = 12;
   if (signals.cols < 256 || atoms.padded() < 256 || signals.rows < 256) return std::nullopt;
-  Screen<Scalar> screen(atoms, job);
+  Screen<Scalar> screen = Screen<Scalar>::of(atoms, job);
   SignalTile<Scalar> tile(trials, signals.cols, limits);
   tile.load(signals, norms, 0, trials, signals.rows / trials);
   GramCoder<Scalar> coder(atoms, gram, &screen, limits, trials);
@@ -105,9 +105,9 @@ Encoder<Scalar>::Encoder(MatrixView<const Scalar> signals, MatrixView<const Scal
   const double gram_bytes = static_cast<double>(sizeof(Scalar) * padded) * static_cast<double>(dictionary.rows);
   // The Gram matrix costs half a product for each atom, and saves one for each step after a signal's first.
   const Index saved_products = signals.rows * (expected_nonzero - 1) * (limits_.by_residual ? 2 : 1);
-  use_gram_ =
-      options.gram == Gram::always || (options.gram == Gram::automatic && gram_bytes <= max_automatic_gram_bytes &&
-                                       (saved_products > dictionary.rows / 2 || signals.rows > 16 * dictionary.rows));
+  use_gram_ = options.gram == Gram::always ||
+              (options.gram == Gram::automatic && gram_bytes <= max_automatic_gram_bytes &&
+               (saved_products > dictionary.rows * 3 / 4 || signals.rows > 16 * dictionary.rows));
 
   // A tile is large enough to hide the reading of the dictionary and to be worth a thread, and small enough to
   // be cancelled quickly. No signal's code depends on its tile.

@@ -5,15 +5,14 @@
 namespace lbpcore {
 
 template <typename Scalar>
-Screen<Scalar>::Screen(const UnitAtoms<Scalar>& atoms, Job& job) {
+Screen<Scalar> Screen<Scalar>::of(const UnitAtoms<Scalar>& atoms, Job& job) {
   const MatrixView<const Scalar> rows = atoms.view();
   PaddedMatrix<std::int32_t> quanta(rows.rows, divide_up(rows.cols, 2));
   std::vector<Scalar> errors(rows.rows);
   job.for_each_row(rows.rows, rows.cols, [&](Index atom) {
     errors[atom] = real_kernels<Scalar>().quantise(rows.row(atom), 1, quanta.row(atom), rows.cols);
   });
-  error = *std::max_element(errors.begin(), errors.end());
-  packed.emplace(quanta.view(), job);
+  return {PackedMatrix<std::int32_t>(quanta.view(), job), *std::max_element(errors.begin(), errors.end())};
 }
 
 template <typename Scalar>
@@ -59,7 +58,7 @@ void GramCoder<Scalar>::correlate(SignalTile<Scalar>& tile) {
     rounding_errors_[i] =
         real_kernels<Scalar>().quantise(values.row(i), tile.signals()[i].norm, quanta_.row(i), values.cols);
   }
-  screen_->packed->multiply(row_range(quanta_.view(), 0, values.rows), quantised_correlations_.view());
+  screen_->packed.multiply(row_range(quanta_.view(), 0, values.rows), quantised_correlations_.view());
 }
 
 template <typename Scalar>

@@ -1,7 +1,6 @@
 /// Pursuits that need one product with the dictionary for each signal, and then only the Gram matrix.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "sparse_coding/signal_tile.hpp"
@@ -13,10 +12,10 @@ namespace lbpcore {
 /// recomputes in full precision every correlation that is within the rounding bound of the best.
 template <typename Scalar>
 struct Screen {
-  Screen(const UnitAtoms<Scalar>& atoms, Job& job);
+  static Screen of(const UnitAtoms<Scalar>& atoms, Job& job);
 
-  std::optional<PackedMatrix<std::int32_t>> packed;
-  Scalar error = 0;  ///< The largest distance between an atom and its rounded form.
+  PackedMatrix<std::int32_t> packed;
+  Scalar error;  ///< The largest distance between an atom and its rounded form.
 };
 
 /// One thread's working memory.

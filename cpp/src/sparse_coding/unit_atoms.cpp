@@ -36,11 +36,11 @@ void UnitAtoms<Scalar>::for_each_gram_band(Job& job,
                                            const std::function<void(Index, MatrixView<const Scalar>)>& body) const {
   const Index count = view().rows;
   const Index work = count * view().cols;
-  // One band for a small dictionary, and narrow ones for a huge one, so that each is quick to cancel.
-  const Index band = count * work < (1 << 22) ? count : std::clamp<Index>((Index{1} << 32) / work, 24, 96);
+  // Bands are narrow for a huge dictionary, so that each is quick to cancel.
+  const Index band = std::min(count, std::clamp<Index>((Index{1} << 32) / work, 24, 96));
   const Index bands = divide_up(count, band);
   std::vector<PaddedMatrix<Scalar>> scratch(job.threads());
-  job.for_each(bands, [&](Index task, int worker) {
+  const auto multiply_band = [&](Index task, int worker) {
     const Index first = (bands - 1 - task) * band;  // The longest first.
     const Index rows = std::min(band, count - first);
     if (scratch[worker].view().rows == 0) scratch[worker] = PaddedMatrix<Scalar>(band, padded());
@@ -48,7 +48,8 @@ void UnitAtoms<Scalar>::for_each_gram_band(Job& job,
     cosines.cols = round_up(first + rows, kernels::max_lanes);
     packed_.multiply(row_range(view(), first, rows), cosines);
     body(first, cosines);
-  });
+  };
+  job.for_each(bands, multiply_band, count * work > (1 << 23));
 }
 
 template <typename Scalar>

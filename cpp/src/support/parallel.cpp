@@ -21,11 +21,17 @@ constexpr std::chrono::milliseconds report_interval{100};
 /// Unwinds a worker after another thread has failed.
 struct Stopped : std::exception {};
 
+std::atomic<int> running_teams{0};
+std::atomic<bool> threads_usable{true};
+
 #ifdef _LIBGOMP_OMP_LOCK_DEFINED
-// A forked child would wait for ever on libgomp's threads, which it does not inherit. So the forking thread
-// dismisses its team first; parent and child each start a new one when they need it.
+// A forked child would wait for ever on libgomp's threads, which it does not inherit. So they are dismissed
+// first, and parent and child each start new ones. OpenMP forbids that while a team runs; the child of such a
+// fork keeps to one thread.
+thread_local bool dismissed = false;
 [[maybe_unused]] const int fork_handler =
-    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
+    pthread_atfork([] { dismissed = running_teams == 0 && omp_pause_resource_all(omp_pause_soft) == 0; }, nullptr,
+                   [] { threads_usable = threads_usable && dismissed; });
 #endif
 
 }  // namespace
@@ -72,14 +78,16 @@ void Job::run(Index count, const std::function<void(Index, int)>& body) {
       if (!stopped_.exchange(true)) failure = std::current_exception();
     }
   };
-  if (threads_ == 1 || count <= 1) {
+  if (threads_ == 1 || count <= 1 || !threads_usable) {
     work();
   } else {
+    ++running_teams;
     // Always the whole team: libgomp ends and restarts threads whenever its size changes.
 #ifdef _OPENMP
 #pragma omp parallel num_threads(threads_)
 #endif
     work();
+    --running_teams;
   }
   if (failure) std::rethrow_exception(failure);
 }

@@ -23,9 +23,9 @@ class Job {
   /// Calls `body(task, worker)` for each task below `count`, in any order. `worker` is below `threads()`
   /// and belongs to one thread. The first exception stops the rest and is rethrown. One task starts no thread.
   template <typename Body>
-  void for_each(Index count, const Body& body) {
-    if (count == 1) {
-      body(0, 0);
+  void for_each(Index count, const Body& body, bool worth_threads = true) {
+    if (count == 1 || !worth_threads) {
+      for (Index task = 0; task < count; ++task) body(task, 0);
     } else {
       run(count, std::cref(body));
     }
