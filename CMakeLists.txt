@@ -5,7 +5,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version_line}")
 project(lbpcore VERSION ${version} LANGUAGES CXX)
 
 option(LBPCORE_OPENMP "Run large jobs on several threads" ON)
-option(LBPCORE_PYTHON "Build the Python extension" ${SKBUILD})
+option(LBPCORE_PYTHON "Build the Python extension" OFF)
 option(LBPCORE_TESTS "Build the C++ tests" OFF)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
