@@ -15,13 +15,21 @@ function(lbpcore_configure target)
 endfunction()
 
 add_library(lbpcore STATIC
+  src/compat/compat.cpp
+  src/distance/distance.cpp
+  src/distance/tiles.cpp
+  src/histogram/counting.cpp
+  src/histogram/histogram.cpp
   src/ksvd/atom_error.cpp
   src/ksvd/atom_update.cpp
   src/ksvd/ksvd.cpp
   src/ksvd/replacement.cpp
   src/ksvd/start.cpp
   src/lbp/lbp.cpp
+  src/lbp/necklaces.cpp
   src/lbp/pattern.cpp
+  src/lbp/sampling.cpp
+  src/lbp/tile_coder.cpp
   src/sparse_coding/encoder.cpp
   src/sparse_coding/gram_coder.cpp
   src/sparse_coding/residual_coder.cpp

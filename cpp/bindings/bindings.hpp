@@ -14,7 +14,9 @@ namespace lbpcore::bindings {
 
 namespace py = pybind11;
 
+void bind_distance(py::module_& module);
 void bind_execution(py::module_& module);
+void bind_histogram(py::module_& module);
 void bind_lbp(py::module_& module);
 void bind_learning(py::module_& module);
 
@@ -29,23 +31,32 @@ Index stride_of(const Array<T>& array, int axis) {
 }
 
 template <typename T>
-void require_rows(const Array<T>& array, int dimensions) {
-  const int last = dimensions - 1;
-  if (array.ndim() != dimensions || (array.size() > 0 && array.shape(last) > 1 && stride_of(array, last) != 1)) {
-    throw py::value_error("expected " + std::to_string(dimensions) + " axes and contiguous rows");
-  }
-}
-
-template <typename T>
 MatrixView<const T> matrix_view(const Array<T>& array) {
-  require_rows(array, 2);
+  if (array.ndim() != 2 || (array.size() > 0 && array.shape(1) > 1 && stride_of(array, 1) != 1)) {
+    throw py::value_error("expected two axes and contiguous rows");
+  }
   return {array.data(), array.shape(0), array.shape(1), stride_of(array, 0)};
 }
 
 template <typename T>
 ImageBatch<const T> image_batch(const Array<T>& array) {
-  require_rows(array, 3);
-  return {array.data(), array.shape(0), array.shape(1), array.shape(2), stride_of(array, 1), stride_of(array, 0)};
+  if (array.ndim() != 3) throw py::value_error("expected three axes");
+  return {array.data(),
+          array.shape(0),
+          array.shape(1),
+          array.shape(2),
+          stride_of(array, 1),
+          stride_of(array, 0),
+          array.shape(2) > 1 ? stride_of(array, 2) : 1};
+}
+
+/// Calls `bind` with a zero of each pixel type.
+template <typename Bind>
+void for_each_pixel_type(const Bind& bind) {
+  bind(std::uint8_t{});
+  bind(std::uint16_t{});
+  bind(float{});
+  bind(double{});
 }
 
 /// An array that takes over `buffer`.

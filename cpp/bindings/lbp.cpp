@@ -5,13 +5,13 @@
 namespace lbpcore::bindings {
 namespace {
 
-using Pairs = std::vector<std::pair<int, int>>;
+using Pairs = std::vector<std::pair<double, double>>;
 
-Pattern from_pairs(const Pairs& pairs) {
+Pattern from_pairs(const Pairs& pairs, Mapping mapping) {
   std::vector<Offset> offsets;
   offsets.reserve(pairs.size());
   for (const auto& [dy, dx] : pairs) offsets.push_back({dy, dx});
-  return Pattern::from_offsets(std::move(offsets));
+  return Pattern::from_offsets(std::move(offsets), mapping);
 }
 
 Pairs to_pairs(const Pattern& pattern) {
@@ -20,15 +20,20 @@ Pairs to_pairs(const Pattern& pattern) {
   return pairs;
 }
 
+/// A new array of images, which `fill` writes without the GIL.
+template <typename Out, typename Fill>
+py::array filled(Index count, ImageSize size, const Execution& execution, const Fill& fill) {
+  require_memory(static_cast<double>(count * size.height * size.width) * sizeof(Out), "the array of codes", execution);
+  py::array_t<Out> codes({count, size.height, size.width});
+  const ImageBatch<Out> out{codes.mutable_data(), count, size.height, size.width};
+  without_gil([&] { fill(out); });
+  return std::move(codes);
+}
+
 template <typename Code, typename Pixel>
 py::array code_as(ImageBatch<const Pixel> images, const Pattern& pattern, const LbpOptions& options) {
-  const ImageSize size = coded_size({images.height, images.width}, pattern, options.border);
-  require_memory(static_cast<double>(images.count * size.height * size.width) * sizeof(Code), "the array of codes",
-                 options.execution);
-  py::array_t<Code> codes({images.count, size.height, size.width});
-  const ImageBatch<Code> out{codes.mutable_data(), images.count, size.height, size.width};
-  without_gil([&] { lbp(images, pattern, out, options); });
-  return std::move(codes);
+  return filled<Code>(images.count, coded_size({images.height, images.width}, pattern, options.border),
+                      options.execution, [&](ImageBatch<Code> out) { lbp(images, pattern, out, options); });
 }
 
 template <typename Pixel>
@@ -47,9 +52,12 @@ py::array code(const Array<Pixel>& images, const Pattern& pattern, Border border
 }
 
 template <typename Pixel>
-void bind_pixel(py::module_& module) {
-  module.def("lbp", &code<Pixel>, py::arg("images").noconvert(), py::arg("pattern"), py::arg("border"),
-             py::arg("execution"));
+py::array code_like_skimage(const Array<Pixel>& array, int points, double radius, compat::SkimageMethod method,
+                            const Execution& execution) {
+  const ImageBatch<const Pixel> images = image_batch(array);
+  return filled<double>(images.count, {images.height, images.width}, execution, [&](ImageBatch<double> out) {
+    compat::skimage_lbp(images, points, radius, method, out, execution);
+  });
 }
 
 }  // namespace
@@ -60,15 +68,33 @@ void bind_lbp(py::module_& module) {
       .value("reflect", Border::reflect)
       .value("zero", Border::zero)
       .value("valid", Border::valid);
+  py::enum_<Mapping>(module, "Mapping")
+      .value("raw", Mapping::raw)
+      .value("uniform", Mapping::uniform)
+      .value("rotation", Mapping::rotation)
+      .value("rotation_uniform", Mapping::rotation_uniform);
+  using Method = compat::SkimageMethod;
+  py::enum_<Method>(module, "SkimageMethod")
+      .value("default", Method::raw)
+      .value("ror", Method::ror)
+      .value("uniform", Method::uniform)
+      .value("nri_uniform", Method::nri_uniform)
+      .value("var", Method::var);
   py::class_<Pattern>(module, "Pattern")
       .def_static("square", &Pattern::square)
+      .def_static("circular", &Pattern::circular)
       .def_static("from_offsets", &from_pairs)
       .def("reordered", &Pattern::reordered)
-      .def_property_readonly("offsets", &to_pairs);
-  bind_pixel<std::uint8_t>(module);
-  bind_pixel<std::uint16_t>(module);
-  bind_pixel<float>(module);
-  bind_pixel<double>(module);
+      .def_property_readonly("offsets", &to_pairs)
+      .def_property_readonly("mapping", &Pattern::mapping)
+      .def_property_readonly("max_code", &Pattern::max_code);
+  for_each_pixel_type([&](auto pixel) {
+    using py::arg;
+    using Pixel = decltype(pixel);
+    module.def("lbp", &code<Pixel>, arg("images").noconvert(), arg("pattern"), arg("border"), arg("execution"));
+    module.def("skimage_lbp", &code_like_skimage<Pixel>, arg("images").noconvert(), arg("points"), arg("radius"),
+               arg("method"), arg("execution"));
+  });
 }
 
 }  // namespace lbpcore::bindings

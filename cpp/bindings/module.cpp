@@ -5,5 +5,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("__version__") = LBPCORE_VERSION;
   lbpcore::bindings::bind_execution(module);
   lbpcore::bindings::bind_lbp(module);
+  lbpcore::bindings::bind_histogram(module);
+  lbpcore::bindings::bind_distance(module);
   lbpcore::bindings::bind_learning(module);
 }

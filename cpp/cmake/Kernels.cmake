@@ -1,13 +1,14 @@
-# Compiles src/kernels/table.cpp once for each instruction set.
+# Compiles the kernels once for each instruction set.
 #
 # Each copy has its own namespace and its own name for Eigen, and is always optimised. Otherwise the linker
 # would merge their inline functions, and a CPU could be handed code that it cannot run.
 function(lbpcore_add_kernels level)
   set(target lbpcore_kernels_${level})
-  add_library(${target} OBJECT src/kernels/table.cpp)
+  add_library(${target} OBJECT src/kernels/image_table.cpp src/kernels/matrix_table.cpp)
   lbpcore_configure(${target})
   target_include_directories(${target} PRIVATE include)
-  target_compile_definitions(${target} PRIVATE LBPCORE_LEVEL=${level} Eigen=lbpcore_eigen_${level} NDEBUG)
+  target_compile_definitions(${target} PRIVATE LBPCORE_LEVEL=${level} Eigen=lbpcore_eigen_${level} NDEBUG
+                                               EIGEN_FAST_MATH=0)
   target_compile_options(${target} PRIVATE ${ARGN})
   if(NOT MSVC)
     target_compile_options(${target} PRIVATE -O3 -fno-math-errno -fno-lto -Wno-ignored-attributes)

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING
 from lbpcore._core import __version__
 from lbpcore._runtime import info
 from lbpcore.descriptors.codes import lbp
+from lbpcore.descriptors.histograms import lbp_histograms
 from lbpcore.descriptors.pattern import Pattern
+from lbpcore.distances import nearest_neighbors, pairwise_distances
 
 if TYPE_CHECKING:
-    from lbpcore import metrics
+    from lbpcore import compat, metrics
+    from lbpcore.descriptors.transformer import LBPTransformer
     from lbpcore.inversion.coupled import CoupledDictionary
     from lbpcore.learning.ksvd import KSVD
     from lbpcore.learning.pursuit import omp
@@ -18,20 +21,27 @@ if TYPE_CHECKING:
 __all__ = [
     "KSVD",
     "CoupledDictionary",
+    "LBPTransformer",
     "Pattern",
     "__version__",
+    "compat",
     "info",
     "lbp",
+    "lbp_histograms",
     "load",
     "metrics",
+    "nearest_neighbors",
     "omp",
+    "pairwise_distances",
     "save",
 ]
 
-# These need SciPy or scikit-learn, which take a second to import, so they load on first use.
+# These need SciPy, scikit-learn or PyYAML, which are slow to import, so they load on first use.
 _HOMES = {
     "CoupledDictionary": "inversion.coupled",
     "KSVD": "learning.ksvd",
+    "LBPTransformer": "descriptors.transformer",
+    "compat": "compat",
     "load": "models",
     "metrics": "metrics",
     "omp": "learning.pursuit",

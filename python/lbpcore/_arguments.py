@@ -1,18 +1,13 @@
 """Turns what users pass into what the core takes, or into an error that names the argument."""
 
 import operator
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 _Member = TypeVar("_Member")
-
-
-class _Enumeration(Protocol[_Member]):
-    @property
-    def __members__(self) -> dict[str, _Member]: ...
 
 
 def whole_number(name: str, value: Any, least: int = -(2**31) + 1, most: int = 2**31 - 1) -> int:
@@ -33,12 +28,13 @@ def real_number(name: str, value: Any) -> float:
     return float(value)
 
 
-def choice(name: str, value: object, enumeration: _Enumeration[_Member]) -> _Member:
+def choice(name: str, value: object, enumeration: type[_Member]) -> _Member:
     """The member of one of the core's enumerations that `value` names."""
-    members = enumeration.__members__
-    if not isinstance(value, str) or value not in members:
-        raise ValueError(f"{name}={value!r} must be one of {', '.join(map(repr, members))}")
-    return members[value]
+    member = getattr(enumeration, value, None) if isinstance(value, str) else None
+    if not isinstance(member, enumeration):
+        names = ", ".join(map(repr, enumeration.__members__))  # type: ignore[attr-defined]
+        raise ValueError(f"{name}={value!r} must be one of {names}")
+    return member
 
 
 def real_array(name: str, values: ArrayLike) -> Array:
@@ -59,3 +55,13 @@ def with_plain_rows(array: Array, dtype: DTypeLike) -> Array:
     if array.dtype == dtype and array.flags.aligned and array.strides[-1] == array.itemsize:
         return array
     return np.array(array, dtype=dtype, order="C")
+
+
+def row_pair(first_name: str, first: ArrayLike, second_name: str, second: ArrayLike) -> tuple[Array, Array]:
+    """Two matrices of one float type, as the core takes them. A vector is one row."""
+    arrays = np.atleast_2d(real_array(first_name, first), real_array(second_name, second))
+    for name, array in zip((first_name, second_name), arrays, strict=True):
+        if array.ndim != 2:
+            raise ValueError(f"{name} (shape {array.shape}) must have two axes; flatten each item to a row")
+    dtype = float_type(*arrays)
+    return with_plain_rows(arrays[0], dtype), with_plain_rows(arrays[1], dtype)

@@ -30,7 +30,7 @@ def save(model: Model, path: FilePath) -> None:
         if name in _RUN_SETTINGS or not (name.endswith("_") or name in model.get_params()):
             continue
         if isinstance(value, Pattern):
-            values[name] = {"offsets": value.offsets}
+            values[name] = {"offsets": value.offsets, "mapping": value.mapping}
         elif isinstance(value, np.random.RandomState | np.random.Generator):
             values[name] = None
         elif name != "feature_names_in_" and np.ndim(value) > 0:
@@ -46,7 +46,7 @@ def load(path: FilePath) -> Model:
     if kind not in _KINDS:
         raise ValueError(f"{path} holds a {kind}, which this lbpcore does not know; upgrade it")
     if values.get("pattern") is not None:
-        values["pattern"] = Pattern.from_offsets(values["pattern"]["offsets"])
+        values["pattern"] = Pattern.from_offsets(**values["pattern"])
     if "feature_names_in_" in values:
         values["feature_names_in_"] = np.array(values["feature_names_in_"], dtype=object)
     state: dict[str, Any] = values | arrays

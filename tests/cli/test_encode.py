@@ -104,3 +104,14 @@ def test_bad_arguments_get_one_line_and_write_nothing(arguments, message, cli, w
     assert len(result.errors) == 1
     assert message in result.errors[0]
     assert files_in(".") == ["a.png"]
+
+
+@pytest.mark.parametrize(
+    ("points", "mapping", "name"),
+    [(8, "raw", "a.png"), (16, "raw", "a.npy"), (16, "uniform", "a.png"), (24, "uniform", "a.npy")],
+)
+def test_circular_codes_are_stored_whole(points, mapping, name, cli, write, faces):
+    write("a.png", faces[0])
+    assert cli("encode", "a.png", "-o", "out", "--points", points, "--radius", 2.5, "--mapping", mapping).status == 0
+    stored = (np.load if name == "a.npy" else read)(f"out/{name}")
+    assert_array_equal(stored, lbp(faces[0], Pattern.circular(points, 2.5, mapping=mapping)))

@@ -45,8 +45,8 @@ void check_lbp(int radius, Index height, Index width) {
     for (Index x = 0; x < width; ++x) {
       Code code = 0;
       for (const Offset offset : pattern.offsets()) {
-        const Index neighbour =
-            std::clamp<Index>(y + offset.dy, 0, height - 1) * stride + std::clamp<Index>(x + offset.dx, 0, width - 1);
+        const Index neighbour = std::clamp<Index>(y + std::lround(offset.dy), 0, height - 1) * stride +
+                                std::clamp<Index>(x + std::lround(offset.dx), 0, width - 1);
         code = static_cast<Code>(2 * code + (pixels[neighbour] >= pixels[y * stride + x] ? 1 : 0));
       }
       expected[y * stride + x] = code;

@@ -73,19 +73,26 @@ def test_images_of_many_tiles_on_any_threads(shape, dtype, border, rng):
 
 
 @pytest.mark.parametrize("border", ["edge", "reflect", "valid"])
-@pytest.mark.parametrize("radius", [1, 2, 3])
-def test_a_flat_image_sets_every_bit(radius, border):
+@pytest.mark.parametrize(
+    "pattern",
+    [
+        *map(Pattern.square, (1, 2, 3)),
+        *(Pattern.circular(*ring) for ring in [(8, 1), (16, 2), (24, 3), (7, 1.3), (32, 4), (64, 3.7)]),
+    ],
+)
+def test_a_flat_image_sets_every_bit(pattern, border):
     levels = np.arange(256, dtype=np.uint8)[:, None, None] * np.ones((9, 9), np.uint8)
-    pattern = Pattern.square(radius)
     for images in (levels, levels / 255, np.float32(levels / 255)):
         assert (lbp(images, pattern, border) == pattern.n_bins - 1).all()
 
 
-def test_interior_codes_ignore_position_and_brightness(rng):
-    image = rng.integers(0, 4, (40, 150), dtype=np.uint8)
-    codes = lbp(image, Pattern.square(2))
-    assert_array_equal(lbp(image[5:30, 17:120], Pattern.square(2), "valid"), codes[7:28, 19:118])
-    assert_array_equal(lbp(image + 252, Pattern.square(2)), codes)
+@pytest.mark.parametrize("pattern", [Pattern.square(2), Pattern.circular(16, 2), Pattern.circular(11, 1.9)])
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_interior_codes_ignore_position_and_brightness(pattern, dtype, rng):
+    image = rng.integers(0, 4, (40, 150)).astype(dtype)
+    codes = lbp(image, pattern)
+    assert_array_equal(lbp(image[5:30, 17:120], pattern, "valid"), codes[7:28, 19:118])
+    assert_array_equal(lbp(image + 252, pattern), codes)
 
 
 def test_each_neighbour_has_its_documented_bit():
@@ -136,9 +143,11 @@ def test_other_types_are_compared_exactly(dtype, rng):
 
 
 @pytest.mark.parametrize("axis", [0, 1, -1])
-def test_each_channel_is_coded_alone(axis, rng):
-    planes = rng.integers(0, 9, (3, 20, 30), dtype=np.uint8)
-    assert_array_equal(lbp(np.moveaxis(planes, 0, axis), channel_axis=axis), np.moveaxis(lbp(planes), 0, axis))
+@pytest.mark.parametrize("channels", [2, 3, 4])
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_each_channel_is_coded_alone(axis, channels, dtype, rng):
+    planes = tied_pixels(rng, (channels, 20, 1300), dtype)
+    assert_array_equal(lbp(np.moveaxis(planes, 0, axis).copy(), channel_axis=axis), np.moveaxis(lbp(planes), 0, axis))
 
 
 @pytest.mark.parametrize("border", BORDERS)

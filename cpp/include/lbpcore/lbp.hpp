@@ -32,8 +32,9 @@ ImageSize coded_size(ImageSize image, const Pattern& pattern, Border border);
 
 /// Codes each pixel: a bit is 1 where its neighbour >= the centre. The result is the same on every CPU.
 ///
-/// `Pixel` is uint8_t, uint16_t, float or double; NaN is an error. `Code` is the unsigned integer of
-/// `pattern.code_bytes()` bytes. `codes` has `coded_size()` and does not overlap `images`.
+/// `Pixel` is uint8_t, uint16_t, float or double; NaN is an error, and so is infinity where neighbours are
+/// interpolated. `Code` is the unsigned integer of `pattern.code_bytes()` bytes. `codes` has `coded_size()` and does
+/// not overlap `images`.
 template <typename Pixel, typename Code>
 void lbp(ImageBatch<const Pixel> images, const Pattern& pattern, ImageBatch<Code> codes,
          const LbpOptions& options = {});

@@ -1,43 +1,68 @@
-/// Which neighbours make a Local Binary Pattern, and in which order.
+/// Which neighbours make a Local Binary Pattern, in which order, and what their bits are mapped to.
 #pragma once
 
+#include <cstdint>
 #include <vector>
+
+#include "lbpcore/views.hpp"
 
 namespace lbpcore {
 
-/// A neighbour's position relative to the centre, with y pointing down.
+/// A neighbour's position relative to the centre, with y pointing down. Between pixels, it is interpolated.
 struct Offset {
+  double dy = 0;
+  double dx = 0;
+};
+
+/// How many rows and columns a pattern reads on each side of the centre.
+struct Reach {
   int dy = 0;
   int dx = 0;
+};
+
+/// What a code of P bits, read as a ring, is replaced by. A code is uniform if its ones form a single run.
+enum class Mapping : std::uint8_t {
+  raw,               ///< The code itself.
+  uniform,           ///< 0 for no ones, 1 + (n - 1) P + (P - s) mod P for n ones from bit s, P (P - 1) + 1 for all
+                     ///< ones, and P (P - 1) + 2 for the rest.
+  rotation,          ///< The rank of its least rotation among all least rotations. P is at most 24.
+  rotation_uniform,  ///< Its number of ones if it is uniform, and else P + 1.
 };
 
 class Pattern {
  public:
   static constexpr int max_bits = 64;
+  static constexpr int max_rotation_bits = 24;
   static constexpr int max_reach = 1024;
 
   /// Every pixel of the window of `radius` 1, 2 or 3: 8, 24 or 48 bits. The standard order starts with the
   /// most significant bit at the top left and runs counter-clockwise, ring by ring from the inside.
   static Pattern square(int radius = 1);
 
-  /// Any distinct neighbours other than the centre, most significant bit first.
-  static Pattern from_offsets(std::vector<Offset> offsets);
+  /// Points evenly spaced on a circle. The least significant bit is east, and the rest follow counter-clockwise.
+  static Pattern circular(int points = 8, double radius = 1, Mapping mapping = Mapping::raw);
 
-  /// The pattern whose i-th most significant bit is this one's `ordering[i]`-th.
+  /// Any distinct neighbours other than the centre, most significant bit first.
+  static Pattern from_offsets(std::vector<Offset> offsets, Mapping mapping = Mapping::raw);
+
+  /// The pattern whose i-th most significant bit is this one's `ordering[i]`-th. The mapping sees the new order.
   Pattern reordered(const std::vector<int>& ordering) const;
 
   const std::vector<Offset>& offsets() const { return offsets_; }
+  Mapping mapping() const { return mapping_; }
   int bits() const { return static_cast<int>(offsets_.size()); }
-  /// The size of the smallest unsigned integer that holds a code: 1, 2, 4 or 8.
+  Reach reach() const { return reach_; }
+  /// Codes, once mapped, run from 0 to this.
+  std::uint64_t max_code() const;
+  /// The size of the smallest unsigned integer that holds `max_code()`: 1, 2, 4 or 8.
   int code_bytes() const;
-  /// The largest |dy| and the largest |dx|.
-  Offset reach() const { return reach_; }
 
  private:
   Pattern() = default;
 
   std::vector<Offset> offsets_;
-  Offset reach_;
+  Mapping mapping_ = Mapping::raw;
+  Reach reach_;
 };
 
 }  // namespace lbpcore

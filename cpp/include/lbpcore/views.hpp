@@ -33,6 +33,7 @@ struct ImageBatch {
   Index width = 0;
   Index row_stride = width;
   Index image_stride = height * row_stride;
+  Index pixel_stride = 1;  ///< For input only. One channel of interleaved RGB has 3.
 
   T* row(Index image, Index y) const { return data + image * image_stride + y * row_stride; }
 };

@@ -1,9 +1,9 @@
-/// Codes a tile, one vector of pixels and one byte of their codes at a time.
+/// Codes a tile from whole pixels, one vector of pixels and one byte of their codes at a time.
 #pragma once
 
 #include <cstring>
 
-#include "kernels/simd.hpp"
+#include "kernels/planes.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 
@@ -15,9 +15,9 @@ class AnyNeighbours {
   LBPCORE_INLINE AnyNeighbours(const LbpTile<Pixel>& tile, int byte) {
     LBPCORE_UNROLL
     for (int i = 0; i < 8; ++i) {
-      const int place = tile.bits - 1 - (8 * byte + i);
-      distances_[i] = place >= 0 ? tile.offsets[place].dy * tile.pixels.stride + tile.offsets[place].dx : 0;
-      weights_[i] = repeat_byte(place >= 0 ? 1 << i : 0);
+      const int bit = 8 * byte + i;
+      distances_[i] = bit < tile.bits ? tile.samples[bit].top * tile.pixels.stride + tile.samples[bit].left : 0;
+      weights_[i] = repeat_byte(bit < tile.bits ? 1 << i : 0);
     }
   }
 
@@ -38,9 +38,8 @@ class Window {
  public:
   LBPCORE_INLINE explicit Window(const LbpTile<std::uint8_t>& tile) : stride_(tile.pixels.stride) {
     int values[9] = {};
-    for (int place = 0; place < tile.bits; ++place) {
-      values[3 * tile.offsets[place].dy + tile.offsets[place].dx + 4] = 1 << (tile.bits - 1 - place);
-    }
+    for (int bit = 0; bit < tile.bits; ++bit)
+      values[3 * tile.samples[bit].top + tile.samples[bit].left + 4] |= 1 << bit;
     LBPCORE_UNROLL
     for (int i = 0; i < 9; ++i) weights_[i] = repeat_byte(values[i]);
   }
@@ -54,7 +53,7 @@ class Window {
       LBPCORE_UNROLL
       for (int i = 0; i < 3; ++i) pixels[3 * (r + 2) + i] = load_bytes(row + i - 1);
       if (r < 0) continue;
-      out[r] = repeat_byte(0);
+      out[r] = weights_[4];  // A neighbour that rounds to the centre equals it.
       LBPCORE_UNROLL
       for (int i = 0; i < 9; ++i) {
         if (i != 4) out[r] = add_bit(out[r], weights_[i], at_least(pixels[3 * r + i], pixels[3 * r + 4]));
@@ -119,47 +118,28 @@ void code_bytes(const LbpTile<Pixel> tile, const Coder coder) {
   for (; y < tile.pixels.height; ++y) code_rows<1>(tile, coder, y);
 }
 
-/// Codes of several bytes: each byte is computed as a plane of its own, and the planes are then interleaved.
-template <typename Code, int Planes, typename Pixel>
-void code_planes(const LbpTile<Pixel> tile) {
-  constexpr Index run = 256;
-  AnyNeighbours<Pixel> coders[Planes];
-  for (int byte = 0; byte < Planes; ++byte) coders[byte] = AnyNeighbours<Pixel>(tile, byte);
-  alignas(vector_bytes) std::uint8_t planes[Planes][run];
-  for (Index y = 0; y < tile.pixels.height; ++y) {
-    for (Index x = 0; x < tile.pixels.width; x += run) {
-      const Index count = lesser(run, tile.pixels.width - x);
-      const Pixel* centres = tile.pixels.data + y * tile.pixels.stride + x;
-      for (Index i = 0; i < count; i += vector_bytes) {
-        look_ahead<Code>(tile, y, x + i);
-        for (int byte = 0; byte < Planes; ++byte) {
-          Bytes bytes[1];
-          coders[byte](centres + i, bytes);
-          store_bytes(planes[byte] + i, bytes[0]);
-        }
-      }
-      Code* out = static_cast<Code*>(tile.codes) + y * tile.code_stride + x;
-      for (Index i = 0; i < count; ++i) {
-        Code code = 0;
-        LBPCORE_UNROLL
-        for (int byte = 0; byte < Planes; ++byte) code |= static_cast<Code>(Code{planes[byte][i]} << 8 * byte);
-        out[i] = code;
-      }
-    }
-  }
+template <typename Code, typename Pixel>
+void code_words(const LbpTile<Pixel> tile) {
+  AnyNeighbours<Pixel> coders[sizeof(Code)];
+  for (int byte = 0; 8 * byte < tile.bits; ++byte) coders[byte] = AnyNeighbours<Pixel>(tile, byte);
+  const Pixels<Pixel>& pixels = tile.pixels;
+  code_planes(pixels.height, pixels.width, tile.bits, tile.codes, tile.code_stride, [&](int byte, Index y, Index x) {
+    if (byte == 0) look_ahead<Code>(tile, y, x);
+    Bytes bytes[1];
+    coders[byte](pixels.data + y * pixels.stride + x, bytes);
+    return bytes[0];
+  });
 }
 
 template <typename Pixel>
 void code_tile(const LbpTile<Pixel>& tile) {
   if constexpr (sizeof(Pixel) == 1) {
-    if (tile.reach.dy == 1 && tile.reach.dx == 1) return code_bytes<4>(tile, Window(tile));
+    if (tile.window && tile.bits <= 8) return code_bytes<4>(tile, Window(tile));
   }
   if (tile.bits <= 8) return code_bytes<1>(tile, AnyNeighbours<Pixel>(tile, 0));
-  if (tile.bits <= 16) return code_planes<std::uint16_t, 2>(tile);
-  if (tile.bits <= 24) return code_planes<std::uint32_t, 3>(tile);
-  if (tile.bits <= 32) return code_planes<std::uint32_t, 4>(tile);
-  if (tile.bits <= 48) return code_planes<std::uint64_t, 6>(tile);
-  code_planes<std::uint64_t, 8>(tile);
+  if (tile.bits <= 16) return code_words<std::uint16_t>(tile);
+  if (tile.bits <= 32) return code_words<std::uint32_t>(tile);
+  code_words<std::uint64_t>(tile);
 }
 
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

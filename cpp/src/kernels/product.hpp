@@ -12,7 +12,7 @@ constexpr int panel_vectors = vector_registers / 8;
 constexpr int panel_rows = 6;
 
 /// Multiplies `Count` rows by one panel, over `depth` entries.
-template <int Count, typename T>
+template <Term Kind, int Count, typename T>
 void multiply_panel(const T* left, Index left_stride, const T* panel, Index depth, T* out, Index out_stride,
                     bool accumulate) {
   using V = Vector<T>;
@@ -31,7 +31,7 @@ void multiply_panel(const T* left, Index left_stride, const T* panel, Index dept
     for (int r = 0; r < Count; ++r) {
       const V value = V::repeat(left[r * left_stride + i]);
       LBPCORE_UNROLL
-      for (int v = 0; v < panel_vectors; ++v) sums[r][v] = multiply_add(value, columns[v], sums[r][v]);
+      for (int v = 0; v < panel_vectors; ++v) sums[r][v] = add_term<Kind>(value, columns[v], sums[r][v]);
     }
   } while (++i < depth);
   LBPCORE_UNROLL
@@ -45,13 +45,13 @@ void multiply_panel(const T* left, Index left_stride, const T* panel, Index dept
 }
 
 /// Each entry is summed in one fixed order, so a row's result does not depend on the rows beside it.
-template <typename T>
+template <Term Kind, typename T>
 void product(const Product<T>& p) {
   constexpr Index panel_columns = panel_vectors * Vector<T>::lanes;
   constexpr Index depth_step = 512;  // A slice of a panel stays in the second-level cache.
-  constexpr decltype(&multiply_panel<1, T>) by_count[panel_rows] = {multiply_panel<1, T>, multiply_panel<2, T>,
-                                                                    multiply_panel<3, T>, multiply_panel<4, T>,
-                                                                    multiply_panel<5, T>, multiply_panel<6, T>};
+  constexpr decltype(&multiply_panel<Kind, 1, T>) by_count[panel_rows] = {
+      multiply_panel<Kind, 1, T>, multiply_panel<Kind, 2, T>, multiply_panel<Kind, 3, T>,
+      multiply_panel<Kind, 4, T>, multiply_panel<Kind, 5, T>, multiply_panel<Kind, 6, T>};
   for (Index start = 0; start < p.depth; start += depth_step) {
     const Index depth = lesser(depth_step, p.depth - start);
     for (Index column = 0; column < p.columns; column += panel_columns) {
@@ -63,6 +63,11 @@ void product(const Product<T>& p) {
       }
     }
   }
+}
+
+template <typename T>
+void any_product(Term term, const Product<T>& p) {
+  with_term(term, [&](auto kind) { product<decltype(kind)::value>(p); });
 }
 
 template <typename T>

@@ -1,7 +1,7 @@
 /// Norms, dot products and weighted sums of rows of any length.
 #pragma once
 
-#include "kernels/simd.hpp"
+#include "kernels/terms.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 
@@ -19,52 +19,92 @@ LBPCORE_INLINE const T* row_at(const Rows<T>& rows, Index i) {
   return rows.data + (rows.indices != nullptr ? rows.indices[i] : i) * rows.stride;
 }
 
-/// Every row is summed in the same order, whatever `Count` is, so that equal rows tie exactly.
-template <int Count, typename T>
-LBPCORE_INLINE void dot_group(const T* const* rows, const T* vector, Index length, T* out) {
+/// A row that is shorter than a vector, followed by zeros.
+template <typename T>
+LBPCORE_INLINE Vector<T> load_short(const T* row, Index length) {
+#ifdef __AVX512BW__
+  return {load_first(row, length)};
+#else
+  T values[Vector<T>::lanes] = {};
+  LBPCORE_UNROLL
+  for (Index i = 0; i < Vector<T>::lanes - 1; ++i) values[i] = i < length ? row[i] : 0;
+  return Vector<T>::load(values);
+#endif
+}
+
+/// Calls `visit` with vectors that hold every value of `rows`, some twice, and otherwise zeros.
+template <typename T, typename Visit>
+LBPCORE_INLINE void for_each_vector(const Rows<T>& rows, Visit&& visit) {
   using V = Vector<T>;
-  if (length < V::lanes) {
-    for (int r = 0; r < Count; ++r) {
-      T sum = 0;
-      for (Index i = 0; i < length; ++i) sum += rows[r][i] * vector[i];
-      out[r] = sum;
-    }
-    return;
+  for (Index r = 0; r < rows.count; ++r) {
+    const T* row = row_at(rows, r);
+    for (Index i = 0; i + V::lanes < rows.length; i += V::lanes) visit(V::load(row + i));
+    visit(rows.length < V::lanes ? load_short(row, rows.length) : V::load(row + rows.length - V::lanes));
   }
+}
+
+struct Unchecked {
+  template <typename V>
+  LBPCORE_INLINE void operator()(V /*values*/) const {}
+};
+
+/// Sums the terms of `vector` with each of `Count` rows, whose values `check` sees. Every row is summed in the same
+/// order, whatever `Count` is, so that equal rows tie exactly.
+template <Term Kind, int Count, typename T, typename Check>
+LBPCORE_INLINE void sum_group(const T* const* rows, const T* vector, Index length, T* out, Check&& check) {
+  using V = Vector<T>;
   V even[Count];
   V odd[Count];
-  const auto add = [&](V* sums, V values, Index i) {
+  const auto add = [&](V* sums, const auto& load) LBPCORE_INLINE_LAMBDA {
+    const V values = load(vector);
     LBPCORE_UNROLL
-    for (int r = 0; r < Count; ++r) sums[r] = multiply_add(V::load(rows[r] + i), values, sums[r]);
+    for (int r = 0; r < Count; ++r) {
+      const V row = load(rows[r]);
+      check(row);
+      sums[r] = add_term<Kind>(row, values, sums[r]);
+    }
   };
   LBPCORE_UNROLL
   for (int r = 0; r < Count; ++r) even[r] = odd[r] = V::repeat(0);
   Index i = 0;
+  const auto first = [&](const T* row) { return V::load(row + i); };
   for (; i + 2 * V::lanes <= length; i += 2 * V::lanes) {
-    add(even, V::load(vector + i), i);
-    add(odd, V::load(vector + i + V::lanes), i + V::lanes);
+    add(even, first);
+    add(odd, [&](const T* row) { return V::load(row + i + V::lanes); });
   }
-  if (i + V::lanes <= length) add(even, V::load(vector + i), i);
-  if (length % V::lanes != 0) add(odd, only_tail(V::load(vector + length - V::lanes), length), length - V::lanes);
+  if (i + V::lanes <= length) add(even, first);
+  if (length < V::lanes) {
+    add(odd, [&](const T* row) { return load_short(row, length); });
+  } else if (length % V::lanes != 0) {
+    add(odd, [&](const T* row) { return only_tail(V::load(row + length - V::lanes), length); });
+  }
   LBPCORE_UNROLL
   for (int r = 0; r < Count; ++r) out[r] = (even[r] + odd[r]).sum();
+}
+
+template <Term Kind, typename T, typename Check>
+LBPCORE_INLINE void sum_rows(const Rows<T>& rows, const T* vector, T* out, Check&& check) {
+  Index i = 0;
+  for (; i + 4 <= rows.count; i += 4) {
+    const T* group[4] = {row_at(rows, i), row_at(rows, i + 1), row_at(rows, i + 2), row_at(rows, i + 3)};
+    sum_group<Kind, 4>(group, vector, rows.length, out + i, check);
+  }
+  for (; i < rows.count; ++i) {
+    const T* row = row_at(rows, i);
+    sum_group<Kind, 1>(&row, vector, rows.length, out + i, check);
+  }
 }
 
 template <typename T>
 LBPCORE_INLINE T dot(const T* a, const T* b, Index length) {
   T result;
-  dot_group<1>(&a, b, length, &result);
+  sum_group<Term::product, 1>(&a, b, length, &result, Unchecked{});
   return result;
 }
 
 template <typename T>
 void dot_rows(const Rows<T>& rows, const T* vector, T* out) {
-  Index i = 0;
-  for (; i + 4 <= rows.count; i += 4) {
-    const T* group[4] = {row_at(rows, i), row_at(rows, i + 1), row_at(rows, i + 2), row_at(rows, i + 3)};
-    dot_group<4>(group, vector, rows.length, out + i);
-  }
-  for (; i < rows.count; ++i) out[i] = dot(row_at(rows, i), vector, rows.length);
+  sum_rows<Term::product>(rows, vector, out, Unchecked{});
 }
 
 /// The weighted sum of `count` rows, in `Width` vectors from `column`.
@@ -119,26 +159,26 @@ void add_rows(const Rows<T>& rows, const T* weights, T sign, T* out) {
 }
 
 template <typename T>
-bool contains_nan(const Rows<T>& rows) {
+bool contains_nan(const Rows<T>& rows, bool or_infinity) {
   using V = Vector<T>;
+  const V factor = V::repeat(or_infinity ? 0 : 1);  // Infinity times 0 is NaN.
   V found = V::repeat(0);
-  for (Index r = 0; r < rows.count; ++r) {
-    const T* row = row_at(rows, r);
-    for (Index i = 0; i < rows.length; i += rows.length >= V::lanes ? V::lanes : 1) {
-      const V values = rows.length >= V::lanes ? V::load(row + lesser(i, rows.length - V::lanes)) : V::repeat(row[i]);
-      found.packet = eigen::por(found.packet, eigen::pcmp_lt_or_nan(values.packet, values.packet));
-    }
-  }
+  for_each_vector(rows, [&](V values) {
+    const V product = values * factor;
+    found.packet = eigen::por(found.packet, eigen::pcmp_lt_or_nan(product.packet, product.packet));
+  });
   return found.sum() != 0;  // A set mask is itself a NaN.
 }
 
 template <typename T>
 double norm(const T* values, Index count) {
+  using V = Vector<T>;
   const T squares = dot(values, values, count);
   if (squares > smallest<T> / epsilon<T> && squares <= largest<T>) return root<double>(squares);
   if (Eigen::numext::isnan(squares)) return squares;
-  double peak = 0;
-  for (Index i = 0; i < count; ++i) peak = greater<double>(peak, magnitude(values[i]));
+  V peaks = V::repeat(0);
+  for_each_vector<T>({values, 0, count, nullptr, 1}, [&](V some) { peaks = max(peaks, abs(some)); });
+  const double peak = peaks.highest();
   if (peak == 0) return 0;
   double sum = 0;
   for (Index i = 0; i < count; ++i) sum += (values[i] / peak) * (values[i] / peak);

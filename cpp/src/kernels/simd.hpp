@@ -18,9 +18,11 @@
 
 #ifdef _MSC_VER
 #define LBPCORE_INLINE __forceinline
+#define LBPCORE_INLINE_LAMBDA
 #define LBPCORE_UNROLL
 #else
 #define LBPCORE_INLINE inline __attribute__((always_inline))
+#define LBPCORE_INLINE_LAMBDA __attribute__((always_inline))
 #define LBPCORE_UNROLL _Pragma("GCC unroll 16")
 #endif
 
@@ -112,6 +114,7 @@ struct Vector {
   friend LBPCORE_INLINE Vector max(Vector a, Vector b) { return {eigen::pmax(a.packet, b.packet)}; }
   friend LBPCORE_INLINE Vector min(Vector a, Vector b) { return {eigen::pmin(a.packet, b.packet)}; }
   friend LBPCORE_INLINE Vector abs(Vector a) { return {eigen::pabs(a.packet)}; }
+  friend LBPCORE_INLINE Vector sqrt(Vector a) { return {eigen::psqrt(a.packet)}; }
   /// a < b ? yes : no
   friend LBPCORE_INLINE Vector if_less(Vector a, Vector b, Vector yes, Vector no) {
     return {select_less(a.packet, b.packet, yes.packet, no.packet)};

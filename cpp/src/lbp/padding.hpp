@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <cstring>
 
-#include "kernels/table.hpp"
-#include "lbpcore/containers.hpp"
 #include "lbpcore/lbp.hpp"
 #include "support/arithmetic.hpp"
+#include "support/cpu.hpp"
+#include "support/scratch.hpp"
 
 namespace lbpcore {
 
@@ -16,7 +16,19 @@ struct Rectangle {
   Index x;
   Index height;
   Index width;
+
+  Index bottom() const { return y + height; }
+  Index right() const { return x + width; }
+  Index pixels() const { return height * width; }
+  bool empty() const { return height <= 0 || width <= 0; }
 };
+
+inline Rectangle intersect(Rectangle a, Rectangle b) {
+  const Index y = std::max(a.y, b.y);
+  const Index x = std::max(a.x, b.x);
+  return {y, x, std::max<Index>(0, std::min(a.bottom(), b.bottom()) - y),
+          std::max<Index>(0, std::min(a.right(), b.right()) - x)};
+}
 
 /// The row or column that stands at `index` on an axis of `size`, or -1 where that is a zero.
 inline Index source_index(Index index, Index size, Border border) {
@@ -31,21 +43,19 @@ inline Index source_index(Index index, Index size, Border border) {
 template <typename Pixel>
 class Padder {
  public:
-  Padder(Offset reach, Border border) : reach_(reach), border_(border) {}
+  Padder(ImageBatch<const Pixel> images, Reach reach, Border border)
+      : images_(images), reach_(reach), border_(border) {}
 
   /// A copy of `area` that can be read `reach` pixels beyond each side, and a vector further at the end of a
   /// row. It lasts until the next call.
-  MatrixView<const Pixel> pad(MatrixView<const Pixel> image, Rectangle area) {
+  MatrixView<const Pixel> pad(Index index, Rectangle area) {
+    const MatrixView<const Pixel> image{images_.row(index, 0), images_.height, images_.width, images_.row_stride};
+    const Index step = images_.pixel_stride;
     constexpr Index line = 64 / sizeof(Pixel);
     const Index lead = round_up(reach_.dx, line);
     const Index stride = round_up(area.width + 2 * Index{reach_.dx}, line);
     const Index rows = area.height + 2 * Index{reach_.dy};
-    if (const Index size = lead + rows * stride + kernels::max_lanes; buffer_.size() < size) {
-      buffer_ = Buffer<Pixel>(size);
-      std::fill(buffer_.begin(), buffer_.end(), Pixel{0});
-    }
-
-    Pixel* const top = buffer_.data() + lead;
+    Pixel* const top = buffer_.reserve(lead + rows * stride + kernels::max_lanes) + lead;
     const Index begin = std::max<Index>(0, area.x - reach_.dx);
     const Index end = std::min(image.cols, area.x + area.width + reach_.dx);
     const Border border = border_;
@@ -54,8 +64,10 @@ class Padder {
       const Index y = source_index(first + row, image.rows, border);
       if (y < 0) {
         std::fill_n(to, end - begin, Pixel{0});
-      } else {
+      } else if (step == 1) {
         std::memcpy(to, image.row(y) + begin, (end - begin) * sizeof(Pixel));
+      } else {
+        pixel_kernels<Pixel>().gather(image.row(y) + begin * step, step, end - begin, to);
       }
     }
     // A column outside the image repeats one that was just copied.
@@ -70,9 +82,10 @@ class Padder {
   }
 
  private:
-  Offset reach_;
+  ImageBatch<const Pixel> images_;
+  Reach reach_;
   Border border_;
-  Buffer<Pixel> buffer_;
+  Scratch<Pixel> buffer_;
 };
 
 }  // namespace lbpcore

@@ -1,9 +1,11 @@
 #include "lbpcore/pattern.hpp"
 
 #include <algorithm>
-#include <cstdlib>
+#include <cmath>
 #include <utility>
 
+#include "lbp/necklaces.hpp"
+#include "lbp/sampling.hpp"
 #include "support/check.hpp"
 
 namespace lbpcore {
@@ -13,7 +15,7 @@ Pattern Pattern::square(int radius) {
           " neighbours");
   std::vector<Offset> offsets;
   for (int ring = 1; ring <= radius; ++ring) {
-    Offset at{-ring, -ring};
+    Offset at{-1.0 * ring, -1.0 * ring};
     for (const Offset step : {Offset{1, 0}, Offset{0, 1}, Offset{-1, 0}, Offset{0, -1}}) {
       for (int i = 0; i < 2 * ring; ++i) {
         offsets.push_back(at);
@@ -24,19 +26,40 @@ Pattern Pattern::square(int radius) {
   return from_offsets(std::move(offsets));
 }
 
-Pattern Pattern::from_offsets(std::vector<Offset> offsets) {
+Pattern Pattern::circular(int points, double radius, Mapping mapping) {
+  constexpr double min_radius = 0.01;
+  require(points >= 1 && points <= max_bits, "points=", points, " must be from 1 to ", max_bits);
+  require(radius >= min_radius && radius <= max_reach, "radius=", radius, " must be from ", min_radius, " to ",
+          max_reach);
+  // radius * cos(angle), for angles in steps of a turn / (8 * points). Folding them first makes mirror images exact.
+  const auto length = [&](int angle) {
+    const int half_turn = 4 * points;
+    const int folded = std::abs((angle + 3 * half_turn) % (2 * half_turn) - half_turn);
+    const int acute = std::min(folded, half_turn - folded);
+    const double cosine = std::round(radius * std::cos(pi * acute / half_turn) * 1e12) / 1e12;
+    return (acute == folded ? cosine : -cosine) + 0.0;
+  };
+  std::vector<Offset> offsets;
+  for (int i = points - 1; i >= 0; --i) offsets.push_back({length(8 * i + 2 * points), length(8 * i)});
+  return from_offsets(std::move(offsets), mapping);
+}
+
+Pattern Pattern::from_offsets(std::vector<Offset> offsets, Mapping mapping) {
   require(!offsets.empty() && offsets.size() <= max_bits, "a pattern has 1 to ", max_bits, " offsets, not ",
           offsets.size());
+  require(mapping != Mapping::rotation || offsets.size() <= max_rotation_bits, "the rotation mapping takes at most ",
+          max_rotation_bits, " points, not ", offsets.size(), "; rotation_uniform takes any number");
   Pattern pattern;
+  pattern.mapping_ = mapping;
   for (auto it = offsets.begin(); it != offsets.end(); ++it) {
-    const int dy = it->dy;
-    const int dx = it->dx;
+    const double dy = it->dy;
+    const double dx = it->dx;
     require(dy != 0 || dx != 0, "offset (0, 0) is the centre, not a neighbour");
-    require(std::min(dy, dx) >= -max_reach && std::max(dy, dx) <= max_reach, "offset (", dy, ", ", dx,
-            ") is more than ", max_reach, " pixels from the centre");
+    require(std::abs(dy) <= max_reach && std::abs(dx) <= max_reach, "offset (", dy, ", ", dx, ") is more than ",
+            max_reach, " pixels from the centre");
     require(std::none_of(offsets.begin(), it, [&](Offset other) { return other.dy == dy && other.dx == dx; }),
             "offset (", dy, ", ", dx, ") occurs twice");
-    pattern.reach_ = {std::max(pattern.reach_.dy, std::abs(dy)), std::max(pattern.reach_.dx, std::abs(dx))};
+    include(pattern.reach_, fixed_point_sample(*it));
   }
   pattern.offsets_ = std::move(offsets);
   return pattern;
@@ -55,9 +78,17 @@ Pattern Pattern::reordered(const std::vector<int>& ordering) const {
   return pattern;
 }
 
+std::uint64_t Pattern::max_code() const {
+  if (mapping_ == Mapping::uniform) return bits() * (bits() - 1) + 2;
+  if (mapping_ == Mapping::rotation) return count_necklaces(bits()) - 1;
+  if (mapping_ == Mapping::rotation_uniform) return bits() + 1;
+  return ~std::uint64_t{0} >> (64 - bits());
+}
+
 int Pattern::code_bytes() const {
+  const std::uint64_t largest = max_code();
   int bytes = 1;
-  while (8 * bytes < bits()) bytes *= 2;
+  while (bytes < 8 && largest >> 8 * bytes != 0) bytes *= 2;
   return bytes;
 }
 

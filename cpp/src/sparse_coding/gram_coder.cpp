@@ -12,7 +12,7 @@ Screen<Scalar> Screen<Scalar>::of(const UnitAtoms<Scalar>& atoms, Job& job) {
   job.for_each_row(rows.rows, rows.cols, [&](Index atom) {
     errors[atom] = real_kernels<Scalar>().quantise(rows.row(atom), 1, quanta.row(atom), rows.cols);
   });
-  return {PackedMatrix<std::int32_t>(quanta.view(), job), *std::max_element(errors.begin(), errors.end())};
+  return {PackedMatrix<std::int32_t>(quanta.view(), &job), *std::max_element(errors.begin(), errors.end())};
 }
 
 template <typename Scalar>

@@ -23,7 +23,7 @@ template <typename Scalar>
 UnitAtoms<Scalar>::UnitAtoms(MatrixView<const Scalar> dictionary, Job& job)
     : norms_(finite_row_norms(dictionary, "dictionary", job)),
       atoms_(unit_rows(dictionary, norms_, job)),
-      packed_(view(), job) {}
+      packed_(view(), &job) {}
 
 template <typename Scalar>
 double UnitAtoms<Scalar>::bytes(Index count, Index length) {

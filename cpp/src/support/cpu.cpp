@@ -59,17 +59,14 @@ int level() {
 
 const char* simd_level() { return level_names[level()]; }
 
-const kernels::Table& kernel_table() {
-  switch (level()) {
 #ifdef LBPCORE_X86
-    case 2:
-      return kernels::avx512::table;
-    case 1:
-      return kernels::avx2::table;
+#define LBPCORE_TABLE(name) \
+  (level() == 2 ? kernels::avx512::name : level() == 1 ? kernels::avx2::name : kernels::baseline::name)
+#else
+#define LBPCORE_TABLE(name) (level(), kernels::baseline::name)
 #endif
-    default:
-      return kernels::baseline::table;
-  }
-}
+
+const kernels::ImageKernels& image_kernels() { return LBPCORE_TABLE(image_table); }
+const kernels::MatrixKernels& matrix_kernels() { return LBPCORE_TABLE(matrix_table); }
 
 }  // namespace lbpcore

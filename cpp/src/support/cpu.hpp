@@ -5,16 +5,22 @@
 
 namespace lbpcore {
 
-const kernels::Table& kernel_table();
+const kernels::ImageKernels& image_kernels();
+const kernels::MatrixKernels& matrix_kernels();
 
 template <typename Scalar>
 const kernels::RealKernels<Scalar>& real_kernels() {
-  return kernel_table();
+  return matrix_kernels();
 }
 
 template <typename Pixel>
 const kernels::PixelKernels<Pixel>& pixel_kernels() {
-  return kernel_table();
+  return image_kernels();
+}
+
+template <typename Code>
+const kernels::CodeKernels<Code>& code_kernels() {
+  return image_kernels();
 }
 
 /// The rows of `matrix` in `indices`, or its first `count` where that is null.

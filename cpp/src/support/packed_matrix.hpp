@@ -45,10 +45,11 @@ MatrixView<T> row_range(MatrixView<T> matrix, Index first, Index count) {
 template <typename T>
 class PackedMatrix {
  public:
-  PackedMatrix(MatrixView<const T> matrix, Job& job)
+  /// With a `job`, threads share the packing.
+  PackedMatrix(MatrixView<const T> matrix, Job* job)
       : padded_(round_up(matrix.rows, kernels::max_lanes)), values_(padded_ * matrix.cols) {
-    const Index width = kernel_table().panel_bytes / Index{sizeof(T)};
-    job.for_each_row(padded_ / width, 4 * width * matrix.cols, [&](Index panel) {
+    const Index width = matrix_kernels().panel_bytes / Index{sizeof(T)};
+    const auto pack_panel = [&](Index panel) {
       T* to = values_.data() + panel * width * matrix.cols;
       const Index filled = std::clamp<Index>(matrix.rows - panel * width, 0, width);
       if (filled < width) std::fill_n(to, width * matrix.cols, T{0});
@@ -59,20 +60,26 @@ class PackedMatrix {
           for (Index i = start; i < end; ++i) to[i * width + lane] = from[i];
         }
       }
-    });
+    };
+    if (job != nullptr) {
+      job->for_each_row(padded_ / width, 4 * width * matrix.cols, pack_panel);
+    } else {
+      for (Index panel = 0; panel < padded_ / width; ++panel) pack_panel(panel);
+    }
   }
 
   /// The number of rows, with the zero rows that fill the last panel.
   Index padded() const { return padded_; }
 
   /// out = left * this^T, for the first `out.cols` rows of this, which is a multiple of `kernels::max_lanes`.
-  void multiply(MatrixView<const T> left, MatrixView<T> out) const {
+  void multiply(MatrixView<const T> left, MatrixView<T> out,
+                [[maybe_unused]] kernels::Term term = kernels::Term::product) const {
     const kernels::Product<T> product{left.data,      left.stride, left.rows, left.cols,
                                       values_.data(), out.cols,    out.data,  out.stride};
     if constexpr (std::is_integral_v<T>) {
-      kernel_table().quantised_product(product);
+      matrix_kernels().quantised_product(product);
     } else {
-      real_kernels<T>().product(product);
+      real_kernels<T>().product(term, product);
     }
   }
 

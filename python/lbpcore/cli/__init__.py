@@ -9,13 +9,14 @@ import click
 from lbpcore._core import __version__
 from lbpcore.cli.about import demo, info
 from lbpcore.cli.experiment import experiment
+from lbpcore.cli.features import features
 from lbpcore.cli.glyphs import encode, invert
 from lbpcore.cli.reporting import USER_ERRORS, complain, describe
 from lbpcore.cli.train import train
 
 
 @click.group(
-    commands=[demo, encode, experiment, info, invert, train],
+    commands=[demo, encode, experiment, features, info, invert, train],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__)

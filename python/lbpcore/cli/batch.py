@@ -1,15 +1,28 @@
 """Runs a command's steps over many files, and carries on past the bad ones."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import click
 
+from lbpcore._arguments import Array
 from lbpcore.cli.reporting import USER_ERRORS, announce, complain, describe, on_terminal
 from lbpcore.io.batch import map_files
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+
+
+def apply_to_image(work: Callable[[Array], Array], path: Path, size: int | None) -> Array:
+    """`work` on the file's grey pixels, fitted to `size` if that is given. Its errors name the file."""
+    from lbpcore.io.images import fit_square, read_grey
+
+    pixels = read_grey(path)
+    try:
+        return work(fit_square(pixels, size) if size else pixels)
+    except ValueError as error:
+        raise ValueError(f"{path}: {error}") from error
 
 
 class Batch:

@@ -2,14 +2,14 @@
 
 from collections.abc import Collection
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore.cli import options
-from lbpcore.cli.batch import Batch
+from lbpcore.cli.batch import Batch, apply_to_image
 from lbpcore.cli.reporting import on_terminal
 from lbpcore.descriptors.codes import Border, lbp
 from lbpcore.descriptors.glyphs import contradictions, reorder
@@ -26,47 +26,30 @@ _output = click.option(
 @click.command()
 @click.argument("images", type=options.ANY_PATH, nargs=-1, required=True)
 @_output
-@options.radius
-@options.ordering
-@click.option(
-    "--border",
-    type=click.Choice(["edge", "reflect", "zero", "valid"]),
-    default="edge",
-    help="What lies outside.",
-)
-@click.option("--size", type=options.SIDE, help="First resize the central square to this side, as training does.")
+@options.coding
 @options.common
 def encode(
     images: tuple[Path, ...],
     output: Path,
-    radius: int,
-    ordering: list[int] | None,
     border: Border,
     size: int | None,
     threads: int | None,
     force: bool,
     as_json: bool,
+    **shape: Any,
 ) -> None:
     """Turn images, or folders of them, into LBP glyphs."""
     from lbpcore.cli.outputs import check_writable, plan
     from lbpcore.io.glyph_file import glyph_suffixes, write_glyph
-    from lbpcore.io.images import IMAGE_SUFFIXES, fit_square, read_grey
+    from lbpcore.io.images import IMAGE_SUFFIXES
 
-    pattern = Pattern.square(radius, ordering)
+    pattern = options.pattern_from(**shape)
     tasks = plan(images, output, IMAGE_SUFFIXES, glyph_suffixes(pattern))
 
     def work(task: "Task") -> None:
         check_writable(task.target, force)
-        pixels = read_grey(task.source)
-        try:
-            codes = lbp(
-                fit_square(pixels, size) if size else pixels,
-                pattern,
-                border,
-                n_threads=threads if len(tasks) == 1 else 1,
-            )
-        except ValueError as error:
-            raise ValueError(f"{task.source}: {error}") from error
+        each = threads if len(tasks) == 1 else 1
+        codes = apply_to_image(lambda pixels: lbp(pixels, pattern, border, n_threads=each), task.source, size)
         task.target.parent.mkdir(parents=True, exist_ok=True)
         write_glyph(task.target, codes)
 

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from lbpcore import _core
 from lbpcore.cli.reporting import on_terminal
-from lbpcore.descriptors.pattern import Pattern
+from lbpcore.descriptors.pattern import Mapping, Pattern
 
 if TYPE_CHECKING:
     from lbpcore.inversion.coupled import CoupledDictionary
@@ -40,7 +41,6 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-radius = click.option("--radius", type=click.IntRange(1, 3), default=1, help="1, 2 or 3 for a 3x3, 5x5 or 7x7 window.")
 ordering = click.option(
     "--ordering",
     metavar="3,1,...",
@@ -52,8 +52,18 @@ common = _together(
     click.option("--force", is_flag=True, help="Overwrite existing output."),
     as_json,
 )
+coding = _together(
+    click.option("--points", type=click.IntRange(1, 64), help="Sample a circle at this many points, not a square."),
+    click.option("--radius", type=float, default=1, help="Of the circle. A square's is 1, 2 or 3: 3x3, 5x5 or 7x7."),
+    click.option("--mapping", type=click.Choice(list(_core.Mapping.__members__)), default="raw", help="For a circle."),
+    ordering,
+    click.option(
+        "--border", type=click.Choice(list(_core.Border.__members__)), default="edge", help="What lies outside."
+    ),
+    click.option("--size", type=SIDE, help="First resize the central square to this side, as training does."),
+)
 dictionary_settings = _together(
-    radius,
+    click.option("--radius", type=click.IntRange(1, 3), default=1, help="1, 2 or 3 for a 3x3, 5x5 or 7x7 window."),
     ordering,
     click.option("--atoms", "n_atoms", type=POSITIVE, help="The most atoms.  [default: 2048]"),
     click.option("--nonzero", "n_nonzero", type=POSITIVE, help="Atoms for each training face.  [default: 8]"),
@@ -65,6 +75,17 @@ dictionary_settings = _together(
     ),
     click.option("--seed", "random_state", type=click.IntRange(0, 2**32 - 1), default=0, help="Of the first atoms."),
 )
+
+
+def pattern_from(points: int | None, radius: float, mapping: Mapping, ordering: list[int] | None) -> Pattern:
+    """The pattern that the `coding` options describe."""
+    if points is not None:
+        return Pattern.circular(points, radius, ordering, mapping)
+    if mapping != "raw":
+        raise ValueError(f"--mapping {mapping} is for circles; add --points, such as --points 8")
+    if radius not in (1, 2, 3):
+        raise ValueError(f"--radius {radius:g} must be 1, 2 or 3 for a square; add --points for a circle")
+    return Pattern.square(int(radius), ordering)
 
 
 def dictionary_from(settings: dict[str, Any], threads: int | None) -> "CoupledDictionary":

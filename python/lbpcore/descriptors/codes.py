@@ -27,7 +27,7 @@ def lbp(
     Parameters
     ----------
     images : array of shape (..., height, width)
-        Pixels are compared at full precision. NaN is an error.
+        Pixels are compared at full precision. NaN is an error, and so is infinity under a pattern that interpolates.
     pattern : Pattern, optional
         The standard 3x3 square by default.
     border : {"edge", "reflect", "zero", "valid"}

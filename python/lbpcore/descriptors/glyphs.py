@@ -19,13 +19,15 @@ def glyph_array(name: str, codes: ArrayLike, pattern: Pattern) -> Array:
         raise ValueError(f"{name} must be whole numbers, but it has fractions or NaN")
     low, high = array.min().item(), array.max().item()
     if low < 0 or high >= pattern.n_bins:
-        raise ValueError(f"{name} spans {low} to {high}, which does not fit the pattern's {pattern.n_bits} bits")
+        raise ValueError(
+            f"{name} spans {low} to {high}, which does not fit the {pattern.n_bins} codes of {pattern.n_bits} bits"
+        )
     if array.dtype.kind == "u" and array.dtype.itemsize < dtype.itemsize:
         raise ValueError(f"{name} is {array.dtype}, which is too narrow for the pattern's {pattern.n_bits} bits")
     return array.astype(dtype, copy=False)
 
 
-def _bit_planes(codes: Array, pattern: Pattern) -> dict[tuple[int, int], Array]:
+def _bit_planes(codes: Array, pattern: Pattern) -> dict[tuple[float, float], Array]:
     return {offset: (codes >> bit & 1).astype(bool) for bit, offset in enumerate(reversed(pattern.offsets))}
 
 
@@ -43,12 +45,12 @@ def contradictions(codes: Array, pattern: Pattern) -> int:
     planes = _bit_planes(codes, pattern)
     count = 0
     for (dy, dx), plane in planes.items():
-        if (dy, dx) > (0, 0) and (-dy, -dx) in planes:
+        if pattern.mapping == "raw" and dy % 1 == dx % 1 == 0 and (dy, dx) > (0, 0) and (-dy, -dx) in planes:
             count += int(np.count_nonzero(~(_inner(plane, dy, dx) | _inner(planes[-dy, -dx], -dy, -dx))))
     return count
 
 
-def _inner(plane: Array, dy: int, dx: int) -> Array:
+def _inner(plane: Array, dy: float, dx: float) -> Array:
     """The pixels whose neighbour at (dy, dx) lies in the image."""
-    rows, columns = (slice(None, -step) if step > 0 else slice(-step, None) for step in (dy, dx))
+    rows, columns = (slice(None, -step) if step > 0 else slice(-step, None) for step in (int(dy), int(dx)))
     return plane[..., rows, columns]

@@ -1,6 +1,8 @@
 """Arrays of images as the core takes them."""
 
+import itertools
 import math
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,5 +40,15 @@ def pixel_batch(images: Array) -> Array:
         raise ValueError(f"{images.dtype} pixels beyond 2**53 cannot be compared exactly")
     if images.dtype.itemsize > 8:
         raise TypeError(f"{images.dtype} pixels cannot be compared exactly; convert them to float64")
-    plain = with_plain_rows(images, _PIXEL_TYPES.get(kind, "f8"))
+    dtype = _PIXEL_TYPES.get(kind, "f8")
+    # The core gathers interleaved channels faster than NumPy copies them.
+    usable = images.dtype == dtype and images.flags.aligned and abs(images.strides[-1]) <= 4 * images.itemsize
+    plain = images if usable else with_plain_rows(images, dtype)
     return plain.reshape(math.prod(images.shape[:-2]), *images.shape[-2:])
+
+
+def equal_runs(name: str, images: Iterable[ArrayLike]) -> Iterator[Array]:
+    """A list of images as batches, each of consecutive images with one shape and type."""
+    arrays = (real_array(f"an image of {name}", image) for image in images)
+    for _, run in itertools.groupby(arrays, lambda array: (array.shape, array.dtype)):
+        yield np.array(list(run))

@@ -1,4 +1,4 @@
-"""Glyph files: a grey PNG for 8 bits, an RGB PNG with red on top for 24, and otherwise .npy."""
+"""Glyph files: a grey PNG for codes of up to 8 bits, an RGB PNG with red on top for 24, and otherwise .npy."""
 
 import tokenize
 from pathlib import Path
@@ -14,7 +14,7 @@ from lbpcore.io.images import open_image, write_png
 
 def glyph_suffixes(pattern: Pattern) -> tuple[str, ...]:
     """The kinds of file that hold this pattern's codes, the usual one first."""
-    return (".png", ".npy") if pattern.n_bits in (8, 24) else (".npy",)
+    return (".png", ".npy") if pattern.n_bins <= 256 or pattern.n_bins == 2**24 else (".npy",)
 
 
 def write_glyph(path: Path, codes: Array) -> None:
@@ -28,7 +28,11 @@ def write_glyph(path: Path, codes: Array) -> None:
 
 
 def read_glyph(path: Path, pattern: Pattern) -> Array:
-    codes = _read_array(path) if path.suffix.lower() == ".npy" else _read_picture(path, pattern.n_bits)
+    codes = (
+        _read_array(path)
+        if path.suffix.lower() == ".npy"
+        else _read_picture(path, max(8, (pattern.n_bins - 1).bit_length()))
+    )
     if codes.ndim != 2 or codes.dtype.kind not in "uif":
         raise ValueError(f"{path} holds {codes.dtype} of shape {codes.shape}, not one glyph")
     return glyph_array(str(path), codes, pattern)

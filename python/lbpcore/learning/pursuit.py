@@ -11,8 +11,8 @@ from lbpcore._arguments import (
     Array,
     choice,
     float_type,
-    real_array,
     real_number,
+    row_pair,
     whole_number,
     with_plain_rows,
 )
@@ -65,13 +65,8 @@ def omp(
     array([[3., 0., 0.]])
     """
     options = pursuit_options(n_nonzero, max_error, selection, gram, execution(n_threads, progress, "Coding"))
-    rows = np.atleast_2d(real_array("signals", signals))
-    atoms = real_array("dictionary", dictionary)
-    for name, array in (("signals", rows), ("dictionary", atoms)):
-        if array.ndim != 2:
-            raise ValueError(f"{name} (shape {array.shape}) must have two axes: rows, and their features")
-    dtype = float_type(rows, atoms)
-    values, indices, starts = _core.sparse_encode(with_plain_rows(rows, dtype), with_plain_rows(atoms, dtype), options)
+    rows, atoms = row_pair("signals", signals, "dictionary", dictionary)
+    values, indices, starts = _core.sparse_encode(rows, atoms, options)
     if len(values) < 2**31:  # Else SciPy widens the indices to match.
         starts = starts.astype(np.int32)
     return csr_array((values, indices, starts), shape=(len(rows), len(atoms)))

@@ -30,6 +30,9 @@ LBPCORE_INLINE Bytes at_least(const std::uint16_t* a, const std::uint16_t* b) {
   };
   return _mm256_permute4x64_epi64(_mm256_packs_epi16(half(0), half(16)), 0xd8);
 }
+LBPCORE_INLINE Words at_least_8(const std::int32_t* a, const std::int32_t* b) {
+  return _mm256_cmpgt_epi32(load_words(a), add_words(load_words(b), repeat_word(-1)));
+}
 LBPCORE_INLINE Words at_least_8(const float* a, const float* b) {
   return _mm256_castps_si256(_mm256_cmp_ps(_mm256_loadu_ps(b), _mm256_loadu_ps(a), _CMP_LE_OQ));
 }

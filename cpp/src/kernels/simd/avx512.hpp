@@ -22,6 +22,9 @@ LBPCORE_INLINE __mmask64 at_least(const std::uint16_t* a, const std::uint16_t* b
   };
   return _mm512_kunpackd(half(32), half(0));
 }
+LBPCORE_INLINE __mmask16 at_least_16(const std::int32_t* a, const std::int32_t* b) {
+  return _mm512_cmple_epi32_mask(_mm512_loadu_si512(b), _mm512_loadu_si512(a));
+}
 LBPCORE_INLINE __mmask16 at_least_16(const float* a, const float* b) {
   return _mm512_cmp_ps_mask(_mm512_loadu_ps(b), _mm512_loadu_ps(a), _CMP_LE_OQ);
 }
@@ -55,6 +58,13 @@ LBPCORE_INLINE Words add_pair_products(Words a, Words b, Words sums) {
 
 LBPCORE_INLINE __m512 fused_subtract(__m512 a, __m512 b, __m512 c) { return _mm512_fnmadd_ps(a, b, c); }
 LBPCORE_INLINE __m512d fused_subtract(__m512d a, __m512d b, __m512d c) { return _mm512_fnmadd_pd(a, b, c); }
+
+LBPCORE_INLINE __m512 load_first(const float* from, Index count) {
+  return _mm512_maskz_loadu_ps((1U << count) - 1, from);
+}
+LBPCORE_INLINE __m512d load_first(const double* from, Index count) {
+  return _mm512_maskz_loadu_pd((1U << count) - 1, from);
+}
 
 LBPCORE_INLINE __m512 blend_less(__m512 a, __m512 b, __m512 yes, __m512 no) {
   return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), no, yes);

@@ -20,6 +20,9 @@ LBPCORE_INLINE Words add_pair_products(Words a, Words b, Words sums) {
   return add_words(sums, vpaddq_s32(vmull_s16(vget_low_s16(x), vget_low_s16(y)), vmull_high_s16(x, y)));
 }
 
+LBPCORE_INLINE uint32x4_t at_least_4(const std::int32_t* a, const std::int32_t* b) {
+  return vcgeq_s32(vld1q_s32(a), vld1q_s32(b));
+}
 LBPCORE_INLINE uint32x4_t at_least_4(const float* a, const float* b) { return vcgeq_f32(vld1q_f32(a), vld1q_f32(b)); }
 LBPCORE_INLINE uint32x4_t at_least_4(const double* a, const double* b) {
   const auto half = [&](int i) { return vreinterpretq_u32_u64(vcgeq_f64(vld1q_f64(a + i), vld1q_f64(b + i))); };

@@ -24,6 +24,9 @@ LBPCORE_INLINE Bytes at_least(const std::uint16_t* a, const std::uint16_t* b) {
   };
   return _mm_packs_epi16(half(0), half(8));
 }
+LBPCORE_INLINE Words at_least_4(const std::int32_t* a, const std::int32_t* b) {
+  return _mm_cmpgt_epi32(load_words(a), add_words(load_words(b), repeat_word(-1)));
+}
 LBPCORE_INLINE Words at_least_4(const float* a, const float* b) {
   return _mm_castps_si128(_mm_cmpge_ps(_mm_loadu_ps(a), _mm_loadu_ps(b)));
 }

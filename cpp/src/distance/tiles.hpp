@@ -1,0 +1,34 @@
+/// Computes the distances between two sets of rows, a tile at a time.
+#pragma once
+
+#include <functional>
+
+#include "lbpcore/distance.hpp"
+#include "support/parallel.hpp"
+
+namespace lbpcore {
+
+template <typename Scalar>
+struct NamedRows {
+  MatrixView<const Scalar> rows;
+  const char* name;  ///< For errors.
+};
+
+template <typename Scalar>
+struct DistanceTile {
+  Index first_row;     ///< Among `a`.
+  Index first_column;  ///< Among `b`.
+  MatrixView<const Scalar> distances;
+  int worker;
+};
+
+/// Checks that the rows have one length, and returns the number of pairs.
+template <typename Scalar>
+Index count_pairs(NamedRows<Scalar> a, NamedRows<Scalar> b);
+
+/// Calls `body` in parallel for tiles that cover every pair. No distance depends on the threads.
+template <typename Scalar>
+void for_each_distance_tile(NamedRows<Scalar> a, NamedRows<Scalar> b, Metric metric, Job& job,
+                            const std::function<void(const DistanceTile<Scalar>&)>& body);
+
+}  // namespace lbpcore

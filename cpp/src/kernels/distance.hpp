@@ -1,0 +1,86 @@
+/// Distances from one row to many, and what turns sums into distances.
+#pragma once
+
+#include "kernels/rows.hpp"
+
+namespace lbpcore::kernels::LBPCORE_LEVEL {
+
+/// Notices negative values, infinities and NaN.
+template <typename T>
+struct HistogramCheck {
+  Vector<T> low = Vector<T>::repeat(0);
+  Vector<T> poison = Vector<T>::repeat(0);
+
+  LBPCORE_INLINE void operator()(Vector<T> values) {
+    low = min(low, values);
+    poison.packet = eigen::por(poison.packet, (values - values).packet);  // 0, or NaN.
+  }
+  LBPCORE_INLINE bool passed() const { return low.lowest() >= 0 && poison.sum() == 0; }
+};
+
+template <typename T>
+bool non_negative(const Rows<T>& rows) {
+  HistogramCheck<T> check;
+  for_each_vector(rows, check);
+  return check.passed();
+}
+
+// The rows are checked as they pass, since a second pass over a large gallery would take as long as the first.
+template <typename T>
+bool compare_rows(Term term, const Rows<T>& rows, const T* vector, T* out) {
+  return with_term(term, [&](auto kind) {
+    constexpr Term known = decltype(kind)::value;
+    if constexpr (known == Term::chi_square || known == Term::minimum) {
+      HistogramCheck<T> check;
+      sum_rows<known>(rows, vector, out, check);
+      return check.passed();
+    } else {
+      sum_rows<known>(rows, vector, out, Unchecked{});
+      return true;
+    }
+  });
+}
+
+/// `sums` has room for a whole number of vectors.
+template <typename T>
+bool finish_distances(Term term, T* sums, Index count) {
+  using V = Vector<T>;
+  if (contains_nan<T>({sums, 0, count, nullptr, 1}, true)) return false;
+  const V one = V::repeat(1);
+  for (Index i = 0; i < count; i += V::lanes) {
+    const V sum = V::load(sums + i);
+    if (term == Term::squared_difference) sqrt(sum).store(sums + i);
+    if (term == Term::product) max(V::repeat(0), min(one - sum, one + one)).store(sums + i);
+    if (term == Term::minimum) (one - sum).store(sums + i);
+  }
+  return true;
+}
+
+/// Subtracts the first value before the mean, so that a large offset costs no precision and a constant row gives zeros.
+template <typename T>
+void centre(const T* values, T* __restrict out, Index count) {
+  using V = Vector<T>;
+  const T first = values[0];
+  for (Index i = 0; i < count; ++i) out[i] = values[i] - first;
+  V sums = V::repeat(0);
+  Index i = 0;
+  for (; i + V::lanes <= count; i += V::lanes) sums = sums + V::load(out + i);
+  T sum = sums.sum();
+  for (; i < count; ++i) sum += out[i];
+  const T mean = sum / static_cast<T>(count);
+  for (i = 0; i < count; ++i) out[i] -= mean;
+}
+
+template <typename T>
+Index find_at_most(const T* values, Index count, T bound) {
+  using V = Vector<T>;
+  Index i = 0;
+  for (; i + 4 * V::lanes <= count; i += 4 * V::lanes) {
+    const auto at = [&](int v) { return V::load(values + i + v * V::lanes); };
+    if (min(min(at(0), at(1)), min(at(2), at(3))).lowest() <= bound) break;
+  }
+  while (i < count && values[i] > bound) ++i;
+  return i;
+}
+
+}  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -1,0 +1,120 @@
+/// The kernels for pixels and codes.
+#pragma once
+
+#include <type_traits>
+
+#include "kernels/arguments.hpp"
+
+namespace lbpcore::kernels {
+
+/// The type behind an untyped pointer. `pairs` is a pixel and the next as two 16-bit integers.
+enum class Number : std::uint8_t { u8, u16, u32, u64, f32, f64, pairs };
+
+template <typename T>
+constexpr Number number_of = std::is_floating_point_v<T> ? (sizeof(T) == 4 ? Number::f32 : Number::f64)
+                                                         : static_cast<Number>(sizeof(T) / 2 - sizeof(T) / 8);
+
+/// How a neighbour is compared with the centre.
+enum class Arithmetic : std::uint8_t { whole_pixels, fixed_point, skimage, opencv };
+
+/// What becomes of the comparisons. The last four are scikit-image's alone.
+enum class Labelling : std::uint8_t {
+  raw,
+  uniform,
+  rotation_uniform,
+  rotation_rank,
+  least_rotation,
+  wrapped,
+  wrapped_rotation,
+  variance
+};
+
+/// Fixed-point weights are multiples of 1 / this.
+constexpr int weight_unit = 1 << 14;
+
+/// A neighbour at (dy, dx), and the rows and columns of the pixels around it.
+struct Sample {
+  int top;
+  int left;
+  int bottom;
+  int right;
+  float weights[4];  ///< Top left, top right, bottom left, bottom right.
+  double dy;
+  double dx;
+};
+
+/// A rectangle of pixels whose neighbours can all be read, as can whole vectors at the end of each row.
+template <typename Pixel>
+struct Pixels {
+  const Pixel* data;
+  Index stride;
+  Index height;
+  Index width;
+  /// The same rectangle in the image, of which `data` may be a copy. The row that is `lookahead` below the one
+  /// being coded is prefetched.
+  const Pixel* source;
+  Index source_stride;
+  Index lookahead;
+};
+
+/// A tile whose neighbours are whole pixels.
+template <typename Pixel>
+struct LbpTile {
+  Pixels<Pixel> pixels;
+  const Sample* samples;  ///< Least significant bit first.
+  int bits;
+  bool window;  ///< Whether the pattern reaches just one pixel each way.
+  void* codes;  ///< Of the smallest unsigned type that has `bits` bits.
+  Index code_stride;
+};
+
+/// A tile whose neighbours are interpolated, with its pixels in the type that the arithmetic works in.
+struct SampleTile {
+  Arithmetic arithmetic;
+  Number type;
+  const void* data;
+  Index stride;
+  Index height;
+  Index width;
+  const Sample* samples;
+  int bits;
+  // scikit-image's fractions depend on the position in the image.
+  Index first_row;
+  const double* column_fractions;  ///< A row for each sample, padded to `max_lanes`.
+};
+
+template <typename Pixel>
+struct PixelKernels {
+  void (*code_tile)(const LbpTile<Pixel>& tile);
+  /// Converts to `pairs`, `f32` or `f64`.
+  void (*widen)(const Rows<Pixel>& rows, Number type, void* out, Index stride);
+  /// Copies every `step`-th pixel.
+  void (*gather)(const Pixel* from, Index step, Index count, Pixel* to);
+};
+
+template <typename Code>
+struct CodeKernels {
+  /// Replaces codes by their labels, and may change up to four vectors after them. `ranks` is for `rotation_rank`.
+  void (*relabel)(Code* codes, Index count, int bits, Labelling labelling, const std::uint64_t* ranks);
+  /// Converts labels to `u8`, `u16`, `u32`, or by way of a signed 32-bit integer to `f64`.
+  void (*convert)(const Rows<Code>& rows, Number type, void* out, Index stride);
+  /// Adds to `counts` the labels where `mask` is not 0, or all if it is null.
+  void (*tally)(const Rows<Code>& labels, const std::uint8_t* mask, Index mask_stride, std::uint32_t* counts,
+                Index bins);
+};
+
+struct ImageKernels : PixelKernels<std::uint8_t>,
+                      PixelKernels<std::uint16_t>,
+                      PixelKernels<float>,
+                      PixelKernels<double>,
+                      CodeKernels<std::uint8_t>,
+                      CodeKernels<std::uint16_t>,
+                      CodeKernels<std::uint32_t>,
+                      CodeKernels<std::uint64_t> {
+  void (*code_samples)(const SampleTile& tile, void* codes, Index stride);
+  void (*variance)(const SampleTile& tile, double* out, Index stride);
+  std::uint64_t (*sum_counts)(const std::uint32_t* counts, Index bins, bool squared);
+  void (*scale_counts)(const std::uint32_t* counts, Index bins, double factor, bool take_root, float* out);
+};
+
+}  // namespace lbpcore::kernels

@@ -1,0 +1,109 @@
+/// The kernels for rows of real numbers.
+#pragma once
+
+#include "kernels/arguments.hpp"
+
+namespace lbpcore::kernels {
+
+/// What a pair of rows sums over its features.
+enum class Term : std::uint8_t { product, squared_difference, absolute_difference, chi_square, minimum };
+
+/// out = left * right^T. `right` is packed: panels of `panel_bytes / sizeof(T)` of its rows, each transposed.
+template <typename T>
+struct Product {
+  const T* left;
+  Index left_stride;
+  Index rows;
+  Index depth;
+  const T* right;
+  Index columns;  ///< A whole number of panels.
+  T* out;
+  Index out_stride;
+};
+
+/// Quantised unit vectors are multiplied by this. Their products then fit 32 bits, by Cauchy-Schwarz.
+constexpr int quantum_scale = 32767;
+
+/// The dictionary and working memory of pursuits that use the Gram matrix. Arrays by atom have `padded` entries, and
+/// those past the last atom are 0 in `gram`.
+template <typename T>
+struct GramProblem {
+  Rows<T> atoms;  ///< Of norm 1 or 0.
+  const T* gram;
+  Index gram_stride;
+  Index padded;
+  Index max_nonzero;
+  bool by_residual;
+
+  T* projections;  ///< (max_nonzero | 1) * padded.
+  T* remaining;    ///< padded.
+  T* margins;      ///< padded.
+  T* factor;       ///< max_nonzero * (max_nonzero + 1) / 2.
+  T* components;   ///< max_nonzero.
+  T* residual;     ///< atoms.length.
+};
+
+/// One signal, scaled to a norm near 1, and its code.
+template <typename T>
+struct GramSignal {
+  const T* values;
+  T norm;
+  T max_error;
+  T* correlations;  ///< With each atom. Overwritten.
+  T margin;         ///< The most that a correlation is off by, or 0 if they are in full precision.
+
+  std::int32_t* support;
+  T* coefficients;
+};
+
+struct GramOutcome {
+  Index nonzero;
+  Index rechecks;  ///< Correlations that were recomputed in full precision.
+  bool reliable;   ///< False if rounding in the Gram matrix could have spoilt the result.
+};
+
+template <typename T>
+struct RealKernels {
+  bool (*contains_nan)(const Rows<T>& rows, bool or_infinity);
+  /// The L2 norm, without overflow or underflow. Not finite if a value is not.
+  double (*norm)(const T* values, Index count);
+  /// out = values / divisor, which is exact for a power of two. `out` may be `values`.
+  void (*divide)(const T* values, double divisor, T* out, Index count);
+  /// out[i] = rows[i] . vector
+  void (*dot_rows)(const Rows<T>& rows, const T* vector, T* out);
+  /// out += sign * sum of weights[i] * rows[i]
+  void (*add_rows)(const Rows<T>& rows, const T* weights, T sign, T* out);
+  /// With another term in place of each entry's products, it gives distances.
+  void (*product)(Term term, const Product<T>& product);
+
+  /// Whether every value is finite and at least 0.
+  bool (*non_negative)(const Rows<T>& rows);
+  /// out[i] = the sum of the terms of rows[i] and vector. For the last two terms, it returns `non_negative(rows)`.
+  bool (*compare_rows)(Term term, const Rows<T>& rows, const T* vector, T* out);
+  /// Turns sums of terms into distances, or returns false if one is not finite.
+  bool (*finish_distances)(Term term, T* sums, Index count);
+  /// out = values - their mean
+  void (*centre)(const T* values, T* out, Index count);
+  /// The place of the first value that is at most `bound`, or `count`.
+  Index (*find_at_most)(const T* values, Index count, T bound);
+
+  /// Rounds values * quantum_scale / norm into pairs of 16-bit integers. Returns the error's norm over `norm`.
+  T (*quantise)(const T* values, T norm, std::int32_t* pairs, Index count);
+  /// out = factor * values
+  void (*dequantise)(const std::int32_t* values, T factor, T* out, Index count);
+
+  /// The first atom with the largest |correlation|, or correlation^2 / remaining where that is not null.
+  Index (*best_atom)(const T* correlations, const T* remaining, Index padded);
+  /// Solves factor^T * coefficients = components. `factor` is a lower triangle packed by rows, with the
+  /// reciprocals on its diagonal.
+  void (*solve)(const T* factor, const T* components, T* coefficients, Index count);
+  GramOutcome (*pursue)(const GramProblem<T>& problem, const GramSignal<T>& signal);
+};
+
+struct MatrixKernels : RealKernels<float>, RealKernels<double> {
+  Index panel_bytes;
+  /// The product of matrices whose entries are pairs of 16-bit integers.
+  void (*quantised_product)(const Product<std::int32_t>& product);
+};
+
+}  // namespace lbpcore::kernels

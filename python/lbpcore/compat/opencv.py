@@ -1,0 +1,188 @@
+"""OpenCV's `cv2.face.LBPHFaceRecognizer`."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lbpcore import _core
+from lbpcore._arguments import Array, real_array, real_number, whole_number
+from lbpcore._runtime import execution
+from lbpcore.descriptors.pixels import equal_runs, pixel_batch
+from lbpcore.distances import nearest_neighbors
+from lbpcore.io.files import FilePath
+from lbpcore.io.lbph_file import ROOT, LbphModel, LbphSettings, read_lbph, write_lbph
+
+__all__ = ["LBPHFaceRecognizer", "LBPHFaceRecognizer_create"]
+
+_NO_LIMIT = sys.float_info.max
+
+
+class LBPHFaceRecognizer:
+    """Nearest-neighbour face recognition on LBP histograms, with OpenCV's methods, results and YAML files.
+
+    Bad input raises ValueError or TypeError, where OpenCV raises `cv2.error`, and leaves the model as it was.
+
+    Examples
+    --------
+    >>> faces = np.random.default_rng(0).integers(0, 256, (3, 64, 64), dtype=np.uint8)
+    >>> recognizer = LBPHFaceRecognizer_create()
+    >>> recognizer.train(faces, [7, 8, 9])
+    >>> recognizer.predict(faces[1])
+    (8, 0.0)
+    """
+
+    def __init__(
+        self,
+        radius: int = 1,
+        neighbors: int = 8,
+        grid_x: int = 8,
+        grid_y: int = 8,
+        threshold: float = _NO_LIMIT,
+        *,
+        n_threads: int | None = None,
+    ) -> None:
+        self.n_threads = n_threads
+        self._model = LbphModel(LbphSettings(radius, neighbors, grid_x, grid_y), real_number("threshold", threshold))
+        self._added: list[tuple[Array, Array]] = []  # Joined to the model when it is next needed.
+
+    @classmethod
+    def create(cls, *settings: Any, **named: Any) -> Self:
+        return cls(*settings, **named)
+
+    def train(self, src: Iterable[ArrayLike], labels: ArrayLike) -> None:
+        """Replace the stored faces by these grey images, which may differ in size."""
+        histograms, numbers = self._describe(src, labels)
+        if len(numbers) == 0:
+            raise ValueError("src holds no image")
+        self._model, self._added = replace(self._model, histograms=histograms, labels=numbers), []
+
+    def update(self, src: Iterable[ArrayLike], labels: ArrayLike) -> None:
+        """Add to the stored faces."""
+        self._require_same_length()
+        histograms, numbers = self._describe(src, labels)
+        if len(numbers) > 0:
+            self._added.append((histograms, numbers))
+
+    def predict(self, src: ArrayLike) -> tuple[int, float]:
+        """The nearest face's label and distance. If that is not below the threshold: -1 and the largest float."""
+        if self.empty():
+            raise ValueError("this recognizer has no faces yet; call train, update or read")
+        self._require_same_length()
+        model = self._joined()
+        query = self._histograms(real_array("src", src)[None])
+        distances, indices = nearest_neighbors(query, model.histograms, 1, "chi2", n_threads=self.n_threads)
+        distance = 2 * distances.item()
+        return (int(model.labels[indices.item()]), distance) if distance < model.threshold else (-1, _NO_LIMIT)
+
+    def predict_label(self, src: ArrayLike) -> int:
+        return self.predict(src)[0]
+
+    def getDefaultName(self) -> str:
+        return ROOT
+
+    def empty(self) -> bool:
+        return len(self._model.labels) == 0 and not self._added
+
+    def getHistograms(self) -> tuple[NDArray[np.float32], ...]:
+        return tuple(self._joined().histograms[:, None].copy())
+
+    def getLabels(self) -> NDArray[np.int32] | None:
+        return None if self.empty() else self._joined().labels[:, None].copy()
+
+    def setLabelInfo(self, label: int, strInfo: str) -> None:
+        self._model.label_info[whole_number("label", label)] = str(strInfo)
+
+    def getLabelInfo(self, label: int) -> str:
+        return self._model.label_info.get(label, "")
+
+    def getLabelsByString(self, text: str, /) -> NDArray[np.int32]:
+        return np.array(sorted(label for label, info in self._model.label_info.items() if text in info), np.int32)
+
+    def write(self, filename: FilePath) -> None:
+        """Save as YAML that OpenCV reads. An earlier file is replaced only once the new one is whole."""
+        self._require_same_length()
+        write_lbph(filename, self._joined())
+
+    save = write
+
+    def read(self, filename: FilePath) -> None:
+        """Take the settings and faces from a YAML file that OpenCV or `write` wrote."""
+        model = read_lbph(filename)
+        self._model, self._added = replace(model, threshold=model.threshold or self._model.threshold), []
+
+    def getRadius(self) -> int:
+        return self._model.settings.radius
+
+    def setRadius(self, val: int) -> None:
+        self._model.settings = replace(self._model.settings, radius=val)
+
+    def getNeighbors(self) -> int:
+        return self._model.settings.neighbors
+
+    def setNeighbors(self, val: int) -> None:
+        self._model.settings = replace(self._model.settings, neighbors=val)
+
+    def getGridX(self) -> int:
+        return self._model.settings.grid_x
+
+    def setGridX(self, val: int) -> None:
+        self._model.settings = replace(self._model.settings, grid_x=val)
+
+    def getGridY(self) -> int:
+        return self._model.settings.grid_y
+
+    def setGridY(self, val: int) -> None:
+        self._model.settings = replace(self._model.settings, grid_y=val)
+
+    def getThreshold(self) -> float:
+        return self._model.threshold
+
+    def setThreshold(self, val: float) -> None:
+        self._model.threshold = real_number("threshold", val)
+
+    def _histograms(self, images: Array) -> Array:
+        if images.ndim == 4 and images.shape[-1] == 1:
+            images = images[..., 0]
+        if images.ndim != 3:
+            raise ValueError(f"an image has shape {images.shape[1:]}, but it must be grey, of shape (height, width)")
+        if images.dtype.kind in "iu" and images.itemsize >= 4:  # OpenCV computes these in float32.
+            images = images.astype(np.float32)
+        settings = self._model.settings
+        cells = _core.opencv_histograms(
+            pixel_batch(images),
+            settings.radius,
+            settings.neighbors,
+            settings.grid_x,
+            settings.grid_y,
+            execution(self.n_threads),
+        )
+        return cells.reshape(len(images), settings.length)
+
+    def _describe(self, src: Iterable[ArrayLike], labels: ArrayLike) -> tuple[Array, Array]:
+        batches = [src] if isinstance(src, np.ndarray) and src.dtype != object else list(equal_runs("src", src))
+        numbers = real_array("labels", labels).ravel()
+        if numbers.size and (numbers.dtype.kind == "f" or not np.array_equal(numbers, numbers.astype(np.int32))):
+            raise ValueError("labels must be integers that fit 32 bits")
+        if (count := sum(map(len, batches))) != len(numbers):
+            raise ValueError(f"there are {count} images but {len(numbers)} labels")
+        parts = [self._histograms(batch) for batch in batches if len(batch)] or [np.empty(0)]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts), numbers.astype(np.int32)
+
+    def _joined(self) -> LbphModel:
+        if self._added:
+            stored = [(self._model.histograms, self._model.labels)] if len(self._model.labels) else []
+            histograms, labels = map(np.concatenate, zip(*stored, *self._added, strict=True))
+            self._model, self._added = replace(self._model, histograms=histograms, labels=labels), []
+        return self._model
+
+    def _require_same_length(self) -> None:
+        stored = self._added[0][0] if self._added else self._model.histograms
+        if len(stored) and stored.shape[1] != self._model.settings.length:
+            raise ValueError("neighbors or the grid has changed since the faces were stored; call train again")
+
+
+LBPHFaceRecognizer_create = LBPHFaceRecognizer.create

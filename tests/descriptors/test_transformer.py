@@ -1,0 +1,50 @@
+import pickle
+
+import numpy as np
+import pytest
+from numpy.testing import assert_array_equal
+from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+
+from lbpcore import LBPTransformer, Pattern, lbp_histograms
+
+
+def test_it_flattens_the_histograms_of_arrays_lists_and_rows(faces):
+    settings = {"pattern": Pattern.circular(mapping="uniform"), "grid": (2, 3), "normalize": "sqrt"}
+    expected = lbp_histograms(faces[:5], **settings).reshape(5, -1)
+    fitted = pickle.loads(pickle.dumps(LBPTransformer(**settings).fit(faces[:5])))
+    assert_array_equal(fitted.transform(faces[:5]), expected)
+    assert len(fitted.get_feature_names_out()) == 6 * 59
+    assert_array_equal(LBPTransformer(**settings, image_shape=(32, 32)).transform(faces[:5].reshape(5, -1)), expected)
+    mixed = fitted.transform([faces[0], faces[1, :20], faces[2]])
+    assert_array_equal(mixed, [expected[0], lbp_histograms(faces[1, :20], **settings).ravel(), expected[2]])
+
+
+def test_the_channel_axis_counts_within_one_image(faces):
+    planes = faces[:6].reshape(2, 3, 32, 32)
+    expected = lbp_histograms(planes).reshape(2, -1)
+    for axis in (0, 2, -1):
+        assert_array_equal(LBPTransformer(channel_axis=axis).transform(np.moveaxis(planes, 1, axis % 3 + 1)), expected)
+
+
+def test_a_grid_search_finds_that_only_a_grid_tells_turned_faces_apart(faces):
+    images, turned = np.concatenate([faces[:30], faces[:30, ::-1, ::-1]]), np.repeat([0, 1], 30)
+    pipeline = make_pipeline(LBPTransformer(Pattern.circular(mapping="rotation_uniform")), KNeighborsClassifier(1))
+    search = GridSearchCV(pipeline, {"lbptransformer__grid": [(1, 1), (4, 4)]}, cv=3).fit(images, turned)
+    assert search.best_params_ == {"lbptransformer__grid": (4, 4)}
+    assert search.best_score_ > 0.9
+
+
+@pytest.mark.parametrize(
+    ("settings", "images", "message"),
+    [
+        ({}, np.zeros((5, 1024)), "image_shape"),
+        ({}, np.zeros((5, 9, 9, 3)), "channel_axis"),
+        ({}, [], "no image"),
+        ({"cell": 4}, [np.zeros((8, 8)), np.zeros((8, 12))], "differ in their number of cells"),
+    ],
+)
+def test_bad_input_names_its_fault(settings, images, message):
+    with pytest.raises(ValueError, match=message):
+        LBPTransformer(**settings).fit_transform(images)

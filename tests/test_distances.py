@@ -1,0 +1,115 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.spatial.distance import cdist
+
+from lbpcore import nearest_neighbors, pairwise_distances
+
+pytestmark = pytest.mark.kernels
+
+METRICS = ["euclidean", "l1", "cosine", "correlation", "chi2", "intersection"]
+
+
+def defined(a, b, metric):
+    a, b = a.astype(float), b.astype(float)
+    if metric == "chi2":
+        return ((a[:, None] - b) ** 2 / np.maximum(a[:, None] + b, 1e-300)).sum(axis=2)
+    if metric == "intersection":
+        return 1 - np.minimum(a[:, None], b).sum(axis=2)
+    return cdist(a, b, "cityblock" if metric == "l1" else metric)
+
+
+def histograms(rng, rows, bins, dtype=np.float32):
+    counts = rng.integers(0, 3, (rows, bins)) * rng.random((rows, bins))
+    counts[:, 0] += 3
+    return (counts / counts.sum(axis=1, keepdims=True)).astype(dtype)
+
+
+@given(
+    rows=st.sampled_from([1, 2, 7, 40]),
+    columns=st.sampled_from([1, 5, 65, 130]),
+    bins=st.integers(2, 70) | st.sampled_from([256, 1100]),
+    metric=st.sampled_from(METRICS),
+    dtype=st.sampled_from([np.float32, np.float64]),
+    seed=st.integers(0, 99),
+)
+def test_distances_follow_their_definitions(rows, columns, bins, metric, dtype, seed):
+    rng = np.random.default_rng(seed)
+    a, b = histograms(rng, rows, bins, dtype), histograms(rng, columns, bins, dtype)
+    distances = pairwise_distances(a, b, metric)
+    assert distances.dtype == dtype
+    assert_allclose(distances, defined(a, b, metric), atol=30 * np.finfo(dtype).eps)
+
+
+@pytest.mark.parametrize("metric", METRICS)
+@pytest.mark.parametrize("shape", [(1, 3000, 200), (300, 2100, 5), (5000, 3, 40)])
+def test_the_nearest_are_a_stable_sort_of_the_distances_on_any_threads(shape, metric, rng):
+    queries = histograms(rng, shape[0], shape[2])
+    gallery = histograms(rng, 50, shape[2])[rng.integers(0, 50, shape[1])]
+    distances = pairwise_distances(queries, gallery, metric, n_threads=1)
+    for k, n_threads in [(1, 2), (3, 1), (min(100, shape[1]), 7)]:
+        assert_array_equal(pairwise_distances(queries, gallery, metric, n_threads=n_threads), distances)
+        found = nearest_neighbors(queries, gallery, k, metric, n_threads=n_threads)
+        assert_array_equal(found.indices, np.argsort(distances, kind="stable")[:, :k])
+        assert_array_equal(found.distances, np.sort(distances)[:, :k])
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "l1", "correlation"])
+def test_a_large_offset_costs_no_precision(metric, rng):
+    rows = np.float32(1e4 + rng.normal(size=(70, 50)))
+    assert_allclose(pairwise_distances(rows, metric=metric), defined(rows, rows, metric), rtol=1e-5, atol=1e-6)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "l1", "cosine", "correlation", "chi2"])
+def test_a_row_is_at_zero_from_itself(metric, rng):
+    assert_array_equal(np.diag(pairwise_distances(histograms(rng, 70, 59), metric=metric)), 0)
+
+
+@pytest.mark.parametrize("scale", [1e-30, 1e-20, 1e18])
+def test_euclidean_distances_keep_their_precision_at_extreme_scales(scale, rng):
+    rows = np.float32(rng.normal(size=(70, 5)) * scale)
+    assert_allclose(pairwise_distances(rows), defined(rows, rows, "euclidean"), rtol=1e-6)
+
+
+def test_shapes_and_types():
+    assert pairwise_distances(np.uint8([0, 255]), np.uint8([[255, 0]]), "l1").tolist() == [[510]]
+    assert pairwise_distances(np.zeros((0, 3)), np.eye(3)).shape == (0, 3)
+    assert pairwise_distances(np.eye(3), np.zeros((0, 3))).shape == (3, 0)
+    assert nearest_neighbors(np.zeros((0, 3)), np.eye(3), 2).indices.shape == (0, 2)
+
+
+@pytest.mark.parametrize("rows", [1, 80])
+@pytest.mark.parametrize(
+    ("metric", "value", "message"),
+    [
+        *((metric, value, "NaN or infinity") for metric in METRICS for value in (np.nan, np.inf)),
+        ("chi2", -1, "negative"),
+        ("intersection", -1, "negative"),
+    ],
+)
+def test_a_bad_value_is_named_on_either_side(metric, value, message, rows, rng):
+    good, bad = histograms(rng, rows, 300), histograms(rng, 90, 300)
+    bad[77, 299] = value
+    with pytest.raises(ValueError, match=f"row 77 of gallery.*{message}"):
+        nearest_neighbors(good, bad, metric=metric)
+    with pytest.raises(ValueError, match=f"row 77 of a.*{message}"):
+        pairwise_distances(bad, good, metric)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: pairwise_distances([[1, 2], [0, 0]], metric="cosine"), "row 1 of a is zero"),
+        (lambda: pairwise_distances([[1, 2, 3]], [[0.1] * 3], "correlation"), "row 0 of b is constant"),
+        (lambda: pairwise_distances(np.eye(2), np.eye(3)), r"\(2, 2\).*\(3, 3\)"),
+        (lambda: pairwise_distances(np.ones((2, 4, 4))), "flatten"),
+        (lambda: pairwise_distances(np.float32([[3e38], [-3e38]])), "overflows"),
+        (lambda: pairwise_distances(np.eye(2), metric="hamming"), "metric='hamming'"),
+        (lambda: nearest_neighbors(np.eye(2), np.eye(2), 3), "k=3.*2 rows"),
+    ],
+)
+def test_bad_input_names_its_fault(call, message):
+    with pytest.raises(ValueError, match=message):
+        call()
