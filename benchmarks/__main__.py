@@ -5,15 +5,18 @@ import tempfile
 from pathlib import Path
 
 import lbpcore
-from benchmarks import data, ksvd, lbp, pursuit, small
-from benchmarks.harness import configure
+from benchmarks import circular, data, distances, histograms, ksvd, lbp, pursuit, small
+from benchmarks.harness import configure, duration
 
-SUITES = {"lbp": lbp.rows, "omp": pursuit.rows, "ksvd": ksvd.rows, "small": small.rows}
-
-
-def _duration(seconds: float) -> str:
-    scale, unit = (1, "s") if seconds >= 0.9995 else (1e3, "ms") if seconds >= 0.9995e-3 else (1e6, "µs")
-    return f"{seconds * scale:.3g} {unit}"
+SUITES = {
+    "lbp": lbp.rows,
+    "circular": circular.rows,
+    "histograms": histograms.rows,
+    "distances": distances.rows,
+    "omp": pursuit.rows,
+    "ksvd": ksvd.rows,
+    "small": small.rows,
+}
 
 
 def main() -> None:
@@ -25,20 +28,21 @@ def main() -> None:
     options = parser.parse_args()
     configure(options.threads, str(machine["simd"]))
 
-    print(f"lbpcore {machine['version']}, {machine['simd']}, {options.threads} threads\n")
-    print("| Work | Peer | Its time | lbpcore | Speed-up | Required | Check |\n|---|---|---|---|---|---|---|")
+    print(f"lbpcore {machine['version']}, {machine['simd']}, {options.threads} threads")
     missed = []
     libraries: set[str] = set()
     with tempfile.TemporaryDirectory() as folder:
         faces = Path(folder) / "faces.npy"
         data.write_faces(faces, options.lfw)
-        for row in (row for name in options.only for row in SUITES[name](faces)):
-            times = f"{_duration(row.theirs.seconds)} | {_duration(row.ours.seconds)}"
-            ratios = f"{row.speed_up:.3g}x | {row.required:.3g}x"
-            print(f"| {row.work} | {row.peer} | {times} | {ratios} | {row.note} |", flush=True)
-            libraries |= row.theirs.libraries
-            if row.speed_up < row.required:
-                missed.append(row.work)
+        for name in options.only:
+            print(f"\n{name}\n\n| Work | Peer | Its time | lbpcore | Speed-up | Goal | Notes |\n{'|---' * 7}|")
+            for row in SUITES[name](faces):
+                times = f"{duration(row.theirs.seconds)} | {duration(row.ours.seconds)}"
+                ratios = f"{row.speed_up:.3g}x | {row.required:.3g}x"
+                print(f"| {row.work} | {row.peer} | {times} | {ratios} | {row.note} |", flush=True)
+                libraries |= row.theirs.libraries
+                if row.speed_up < row.required:
+                    missed.append(row.work)
     print("", *(f"BLAS: {library}" for library in sorted(libraries)), *(f"Missed: {work}" for work in missed), sep="\n")
 
 

@@ -31,6 +31,12 @@ def tiled(path: Path, shape: tuple[int, ...], dtype: str) -> Array:
     return np.resize(np.load(path)[:2000].astype(dtype), shape).copy()
 
 
+def mosaic(path: Path, side: int) -> Array:
+    """Faces side by side, as one large picture."""
+    across = side // 128
+    return np.asarray(np.load(path)[: across**2].reshape(across, across, 128, 128).swapaxes(1, 2).reshape(side, side))
+
+
 def patches(path: Path, count: int, side: int = 8) -> Array:
     """Blocks in random order, less their means. Flat ones are left out, as a peer cannot take them as atoms."""
     faces = np.load(path)

@@ -79,3 +79,8 @@ def race(ours: Callable[..., Timing], theirs: Callable[..., Timing], *arguments:
 def require(condition: bool, fault: str) -> None:
     if not condition:
         raise RuntimeError(f"the times are not comparable: {fault}")
+
+
+def duration(seconds: float) -> str:
+    scale, unit = (1, "s") if seconds >= 0.9995 else (1e3, "ms") if seconds >= 0.9995e-3 else (1e6, "µs")
+    return f"{seconds * scale:.3g} {unit}"

@@ -56,8 +56,54 @@ void check_lbp(int radius, Index height, Index width) {
 }
 
 template <typename Pixel>
+void check_circles(Index width) {
+  constexpr Index height = 13;
+  std::mt19937 random(width);
+  std::vector<Pixel> pixels(height * width);
+  for (Pixel& pixel : pixels) pixel = static_cast<Pixel>(random() % 4 * 80);
+  const ImageBatch<const Pixel> image{pixels.data(), 1, height, width};
+
+  std::vector<std::uint8_t> codes(pixels.size());
+  const Pattern halves = Pattern::from_offsets({{0.5, -1.5}, {-1, 0.25}, {2, 0}});
+  lbp<Pixel, std::uint8_t>(image, halves, {codes.data(), 1, height, width}, {Border::zero, {}});
+  const auto at = [&](Index y, Index x) {
+    return y < 0 || y >= height || x < 0 || x >= width ? 0.0 : pixels[y * width + x];
+  };
+  Index wrong = 0;
+  for (Index y = 0; y < height; ++y) {
+    for (Index x = 0; x < width; ++x) {
+      const double values[] = {at(y + 2, x), 0.75 * at(y - 1, x) + 0.25 * at(y - 1, x + 1),
+                               (at(y, x - 2) + at(y, x - 1) + at(y + 1, x - 2) + at(y + 1, x - 1)) / 4};
+      for (int bit = 0; bit < 3; ++bit)
+        wrong += (codes[y * width + x] >> bit & 1) != (values[bit] >= at(y, x) ? 1 : 0) ? 1 : 0;
+    }
+  }
+  check(wrong == 0, "neighbours between pixels are interpolated");
+
+  for (const Pattern& pattern : {Pattern::circular(8, 1, Mapping::rotation), Pattern::circular(16, 2, Mapping::uniform),
+                                 Pattern::circular(40, 3, Mapping::rotation_uniform)}) {
+    lbp<Pixel, std::uint8_t>(image, pattern, {codes.data(), 1, height, width});
+    std::vector<float> counts(pattern.max_code() + 1);
+    for (const std::uint8_t code : codes) ++counts.at(code);
+    const Matrix<float> histogram =
+        lbp_histograms(image, {pattern}, grid_regions({height, width}, 1, 1), {{}, Normalization::none, {}});
+    check(std::equal(counts.begin(), counts.end(), histogram.values.begin(), histogram.values.end()),
+          "histograms count the codes");
+  }
+
+  std::vector<double> labels(pixels.size());
+  compat::skimage_lbp(image, 4, 1, compat::SkimageMethod::raw, {labels.data(), 1, height, width});
+  lbp<Pixel, std::uint8_t>(image, Pattern::circular(4, 1), {codes.data(), 1, height, width}, {Border::zero, {}});
+  check(std::equal(codes.begin(), codes.end(), labels.begin()), "on whole pixels, scikit-image's arithmetic agrees");
+  if (width > 2)
+    check(std::abs(to_eigen(compat::opencv_histograms(image, {1, 8, 1, 2, {}})).sum() - 2) < 1e-5,
+          "OpenCV's cells sum to 1");
+}
+
+template <typename Pixel>
 void check_lbp() {
   for (const Index width : {1, 15, 64, 77, 1300}) {
+    check_circles<Pixel>(width);
     check_lbp<Pixel, std::uint8_t>(1, 11, width);
     check_lbp<Pixel, std::uint32_t>(2, 11, width);
     check_lbp<Pixel, std::uint64_t>(3, 11, width);
@@ -119,6 +165,19 @@ void check_learning() {
   }
 }
 
+template <typename Scalar>
+void check_distances(Index rows, Index features) {
+  const RowMatrix<Scalar> a = gaussian<Scalar>(rows, features).cwiseAbs();
+  const RowMatrix<Scalar> b = gaussian<Scalar>(70, features).cwiseAbs();
+  const RowMatrix<Scalar> expected = RowMatrix<Scalar>::NullaryExpr(rows, 70, [&](Index i, Index j) {
+    return ((a.row(i) - b.row(j)).array().square() / (a.row(i) + b.row(j)).array()).sum();
+  });
+  check(to_eigen(pairwise_distances(view(a), view(b), {Metric::chi2, {}})).isApprox(expected),
+        "chi-square follows its definition");
+  const Neighbors<Scalar> found = nearest_neighbors(view(b), view(b), 2, {Metric::correlation, {}});
+  check(found.indices.row(69)[0] == 69 && found.distances.row(69)[0] == 0, "a row is nearest to itself");
+}
+
 void check_failures() {
   const RowMatrix<float> samples = gaussian<float>(50, 4);
   KsvdOptions options;
@@ -144,6 +203,10 @@ int main() try {
   check_lbp<double>();
   check_learning<float>();
   check_learning<double>();
+  for (const Index features : {3, 301}) {
+    check_distances<float>(1, features);
+    check_distances<double>(40, features);
+  }
   check_failures();
   std::printf("%s: %d passed, %d failed\n", simd_level(), passed, failed);
   return failed == 0 ? 0 : 1;

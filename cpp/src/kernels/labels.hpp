@@ -11,9 +11,16 @@ LBPCORE_INLINE Word count_ones(Word word) {
   word = static_cast<Word>(word - (static_cast<Word>(word >> 1) & all / 3));
   word = static_cast<Word>((word & all / 5) + (static_cast<Word>(word >> 2) & all / 5));
   word = static_cast<Word>(static_cast<Word>(word + (word >> 4)) & all / 17);
-  LBPCORE_UNROLL
-  for (unsigned shift = 8; shift < 8 * sizeof(Word); shift *= 2) word = static_cast<Word>(word + (word >> shift));
+  if constexpr (sizeof(Word) > 1) word = static_cast<Word>(word + (word >> 8));
+  if constexpr (sizeof(Word) > 2) word += word >> 16;
+  if constexpr (sizeof(Word) > 4) word += word >> 32;
   return static_cast<Word>(word & 127);
+}
+
+/// All ones or all zeros. Compilers turn a chain of conditionals into branches, and then do not vectorise.
+template <typename Word>
+LBPCORE_INLINE Word mask_if(bool condition) {
+  return static_cast<Word>(Word{0} - Word{condition});
 }
 
 /// Turns codes of some number of bits towards their top. It has no variable shift, which narrow lanes lack.
@@ -26,8 +33,7 @@ struct Ring {
       : all(static_cast<Code>(largest<Code> >> (8 * sizeof(Code) - bits))), top(static_cast<Code>(all / 2 + 1)) {}
 
   LBPCORE_INLINE Code turn(Code code) const {
-    const auto doubled = static_cast<Code>(code + code);
-    return code >= top ? static_cast<Code>(doubled - all) : doubled;
+    return static_cast<Code>(code + code - (all & mask_if<Code>(code >= top)));
   }
 };
 
@@ -43,10 +49,11 @@ void label_uniform(Code* codes, Index count, int bits) {
     Code label = count_ones(code);
     if constexpr (KeepStart) {
       // With no run to start, the code is all zeros or all ones.
-      const Code back = starts > 1 ? static_cast<Code>(points - count_ones(below_start)) : Code{0};
-      label = code == 0 ? Code{0} : static_cast<Code>(1 + static_cast<Code>(label - 1) * points + back);
+      const auto back = static_cast<Code>((points - count_ones(below_start)) & mask_if<Code>(starts > 1));
+      label = static_cast<Code>((1 + static_cast<Code>(label - 1) * points + back) & mask_if<Code>(code != 0));
     }
-    codes[i] = static_cast<Code>(starts & below_start) == 0 ? label : other;
+    const auto several_runs = mask_if<Code>(static_cast<Code>(starts & below_start) != 0);
+    codes[i] = greater(static_cast<Code>(label & ~several_runs), static_cast<Code>(other & several_runs));
   }
 }
 
@@ -68,6 +75,28 @@ void least_rotations(Code* codes, Index count, int bits) {
   }
 }
 
+/// With bits to spare, a code is moved to the top and followed by its own beginning, so that a doubling turns it.
+inline void least_rotations(std::uint32_t* codes, Index count, int bits) {
+  constexpr Index run = vector_bytes;
+  const int spare = 32 - bits;
+  for (Index first = 0; first < count; first += run) {
+    std::uint32_t turned[run];
+    std::uint32_t least[run];
+    for (Index i = 0; i < run; ++i) least[i] = largest<std::uint32_t>;
+    for (int step = 0; step < bits;) {
+      for (Index i = 0; i < run; ++i)
+        turned[i] = codes[first + i] << spare << step | codes[first + i] << spare >> (bits - step);
+      for (const int end = lesser(bits, step + spare + 1); step < end; ++step) {
+        for (Index i = 0; i < run; ++i) {
+          least[i] = lesser(least[i], turned[i]);
+          turned[i] += turned[i];
+        }
+      }
+    }
+    for (Index i = 0; i < run; ++i) codes[first + i] = least[i] >> spare;
+  }
+}
+
 /// An entry of `ranks` covers 64 codes. Its low half flags the odd ones that are necklaces, and its high half
 /// counts the necklaces before them.
 template <typename Code>
@@ -81,11 +110,28 @@ void rank_necklaces(Code* codes, Index count, int bits, const std::uint64_t* ran
     for (Index i = 0; i < length; ++i) {
       const std::uint32_t code = codes[first + i];
       // All ones was looked up as the necklace before it, which lacks the top bit.
-      const std::uint32_t earlier = static_cast<std::uint32_t>(entries[i]) << (31 - ((code & all / 2) >> 1 & 31));
+      const std::uint32_t so_far = static_cast<std::uint32_t>(entries[i]) << (31 - ((code & all / 2) >> 1 & 31));
       const std::uint32_t rank =
-          static_cast<std::uint32_t>(entries[i] >> 32) + count_ones(earlier) - (code != all ? 1 : 0);
-      codes[first + i] = static_cast<Code>(code == 0 ? 0 : rank);
+          static_cast<std::uint32_t>(entries[i] >> 32) + count_ones(so_far) + mask_if<std::uint32_t>(code != all);
+      codes[first + i] = static_cast<Code>(rank & mask_if<std::uint32_t>(code != 0));
     }
+  }
+}
+
+/// Bytes have at most 36 necklaces, and comparing a vector with each is faster than looking its lanes up.
+inline void rank_necklaces(std::uint8_t* codes, Index count, int bits, const std::uint64_t* ranks) {
+  constexpr Index run = 4 * vector_bytes;
+  std::uint8_t necklaces[36] = {};
+  int known = 1;
+  for (int code = 1; code < 1 << (bits - 1); code += 2) {
+    if ((ranks[code >> 6] >> (code >> 1 & 31) & 1) != 0) necklaces[known++] = static_cast<std::uint8_t>(code);
+  }
+  for (Index first = 0; first < count; first += run) {
+    std::uint8_t below[run] = {};
+    for (int k = 0; k < known; ++k) {
+      for (Index i = 0; i < run; ++i) below[i] -= mask_if<std::uint8_t>(necklaces[k] < codes[first + i]);
+    }
+    for (Index i = 0; i < run; ++i) codes[first + i] = below[i];
   }
 }
 

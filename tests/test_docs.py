@@ -1,0 +1,45 @@
+"""The code in the docs, docstrings and examples runs."""
+
+import doctest
+import importlib
+import pkgutil
+import re
+import runpy
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lbpcore
+from lbpcore.io.images import read_grey
+
+ROOT = Path(__file__).parents[1]
+PAGES = [
+    page for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))) if "```python" in page.read_text("utf-8")
+]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_a_pages_code_runs_and_its_assertions_hold(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)), {})
+
+
+def test_docstring_examples_hold():
+    names = [module.name for module in pkgutil.walk_packages(lbpcore.__path__, "lbpcore.") if "._" not in module.name]
+    results = [doctest.testmod(importlib.import_module(name), extraglobs={"np": np}) for name in names]
+    assert sum(result.attempted for result in results) > 15
+    assert sum(result.failed for result in results) == 0
+
+
+def test_the_texture_example_needs_rotation_invariance(capsys):
+    runpy.run_path(str(ROOT / "examples/python/textures.py"))
+    plain, invariant = map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out))
+    assert invariant > 90 > plain
+
+
+def test_the_picture_of_patterns_is_drawn(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "patterns.png")])
+    runpy.run_path(str(ROOT / "examples/python/draw_patterns.py"))
+    assert read_grey(tmp_path / "patterns.png").shape == read_grey(ROOT / "docs/images/patterns.png").shape
