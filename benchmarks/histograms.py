@@ -1,5 +1,6 @@
 """Grid histograms and their chi-square search, against OpenCV's LBPH recognizer."""
 
+import importlib
 import zlib
 from collections.abc import Iterator
 from functools import partial
@@ -18,8 +19,7 @@ _STORED = 2000
 def _recognizer(original: bool) -> Any:
     if not original:
         return lbpcore.compat.opencv.LBPHFaceRecognizer_create()
-    import cv2
-
+    cv2 = importlib.import_module("cv2")
     cv2.setNumThreads(thread_count())
     return cv2.face.LBPHFaceRecognizer_create()
 

@@ -33,10 +33,10 @@ def test_docstring_examples_hold():
     assert sum(result.failed for result in results) == 0
 
 
-def test_the_texture_example_needs_rotation_invariance(capsys):
+def test_the_texture_example_gains_from_rotation_invariance(capsys):
     runpy.run_path(str(ROOT / "examples/python/textures.py"))
     plain, invariant = map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out))
-    assert invariant > 90 > plain
+    assert invariant > 98 > plain + 2
 
 
 def test_the_picture_of_patterns_is_drawn(tmp_path, monkeypatch):

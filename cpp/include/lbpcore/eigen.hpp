@@ -3,7 +3,7 @@
 
 #include <Eigen/Core>
 #include <Eigen/SparseCore>
-#include <vector>
+#include <algorithm>
 
 #include "lbpcore/containers.hpp"
 #include "lbpcore/sparse_coding.hpp"
@@ -29,10 +29,12 @@ RowMatrix<Scalar> to_eigen(const Matrix<Scalar>& matrix) {
 
 template <typename Scalar>
 Eigen::SparseMatrix<Scalar, Eigen::RowMajor> to_eigen(const SparseCodes<Scalar>& codes) {
-  const std::vector<int> starts(codes.starts.begin(), codes.starts.end());
-  return Eigen::Map<const Eigen::SparseMatrix<Scalar, Eigen::RowMajor>>(codes.signal_count(), codes.atom_count,
-                                                                        codes.atoms.size(), starts.data(),
-                                                                        codes.atoms.data(), codes.coefficients.data());
+  Eigen::SparseMatrix<Scalar, Eigen::RowMajor> result(codes.signal_count(), codes.atom_count);
+  result.resizeNonZeros(codes.atoms.size());
+  std::copy(codes.starts.begin(), codes.starts.end(), result.outerIndexPtr());
+  std::copy(codes.atoms.begin(), codes.atoms.end(), result.innerIndexPtr());
+  std::copy(codes.coefficients.begin(), codes.coefficients.end(), result.valuePtr());
+  return result;
 }
 
 }  // namespace lbpcore

@@ -13,7 +13,7 @@ struct HistogramCheck {
 
   LBPCORE_INLINE void operator()(Vector<T> values) {
     low = min(low, values);
-    poison.packet = eigen::por(poison.packet, (values - values).packet);  // 0, or NaN.
+    poison.packet = eigen::por(poison.packet, abs(values * Vector<T>::repeat(0)).packet);  // 0, or NaN.
   }
   LBPCORE_INLINE bool passed() const { return low.lowest() >= 0 && poison.sum() == 0; }
 };

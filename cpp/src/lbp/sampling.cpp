@@ -43,7 +43,10 @@ kernels::Sample fixed_point_sample(Offset offset) {
                          {},
                          offset.dy,
                          offset.dx};
-  for (int i = 0; i < 4; ++i) sample.weights[i] = static_cast<float>(weights[i / 2][i % 2]) / unit;
+  for (int row = 0; row < 2; ++row) {
+    for (int column = 0; column < 2; ++column)
+      sample.weights[2 * row + column] = static_cast<float>(weights[row][column]) / unit;
+  }
   return sample;
 }
 
