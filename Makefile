@@ -8,7 +8,7 @@ SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -n
 CPP_FILES := $(shell find cpp examples tests -name '*.cpp' -o -name '*.hpp')
 SITE = $$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
 
-.PHONY: demo test lint format benchmark
+.PHONY: demo test lint format benchmark landmarker
 .PRECIOUS: $(VENV)/%.group
 
 demo: $(VENV)/installed
@@ -34,6 +34,11 @@ format: $(VENV)/lint.group
 
 benchmark: $(VENV)/installed $(VENV)/benchmark.group
 	$(BIN)/python -m benchmarks $(ARGS)
+
+# The teachers bring another OpenCV than the tests', so they get an environment of their own.
+landmarker:
+	$(MAKE) VENV=build/teachers build/teachers/installed build/teachers/teachers.group
+	build/teachers/bin/python tools/train_landmarker.py $(ARGS)
 
 $(VENV)/created:
 	$(PYTHON) -m venv $(VENV)

@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import lbpcore
-from benchmarks import circular, data, distances, histograms, ksvd, lbp, pursuit, small
+from benchmarks import circular, data, distances, histograms, kmeans, ksvd, lbp, pursuit, small
 from benchmarks.harness import configure, duration
 
 SUITES = {
@@ -15,6 +15,7 @@ SUITES = {
     "distances": distances.rows,
     "omp": pursuit.rows,
     "ksvd": ksvd.rows,
+    "kmeans": kmeans.rows,
     "small": small.rows,
 }
 

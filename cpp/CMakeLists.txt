@@ -18,8 +18,13 @@ add_library(lbpcore STATIC
   src/compat/compat.cpp
   src/distance/distance.cpp
   src/distance/tiles.cpp
+  src/faces/landmarks.cpp
+  src/faces/warp.cpp
   src/histogram/counting.cpp
   src/histogram/histogram.cpp
+  src/kmeans/assigner.cpp
+  src/kmeans/centroids.cpp
+  src/kmeans/kmeans.cpp
   src/ksvd/atom_error.cpp
   src/ksvd/atom_update.cpp
   src/ksvd/ksvd.cpp

@@ -8,9 +8,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 from hypothesis import settings
+from PIL import Image
+from scipy.ndimage import gaussian_filter, map_coordinates
 
 from lbpcore.cli import main
-from lbpcore.experiments.demo import face_crops
+from lbpcore.experiments.demo import face_crops, portrait
 
 LFW = Path(os.environ["LBPCORE_LFW"]).resolve() if "LBPCORE_LFW" in os.environ else None
 
@@ -28,6 +30,21 @@ def faces():
     crops = face_crops(700, seed=1)
     crops.flags.writeable = False
     return crops
+
+
+@pytest.fixture(scope="session")
+def people():
+    """Six photos each of four "people": the portrait, each time warped in a way of its own and then turned a little."""
+    rng = np.random.default_rng(0)
+    photos = []
+    for _ in range(4):
+        field = gaussian_filter(rng.normal(size=(2, 250, 250)), (0, 12, 12))
+        person = map_coordinates(
+            portrait()[:250, 100:350], np.indices((250, 250)) + 2.5 * field / field.std(), order=1, mode="nearest"
+        )
+        for angle in rng.uniform(-8, 8, 6):
+            photos.append(np.asarray(Image.fromarray(person).rotate(angle, Image.Resampling.BILINEAR)))
+    return np.reshape(photos, (4, 6, 250, 250))
 
 
 @pytest.fixture

@@ -113,3 +113,7 @@ def test_a_bad_value_is_named_on_either_side(metric, value, message, rows, rng):
 def test_bad_input_names_its_fault(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_large_integers_are_not_rounded():
+    assert nearest_neighbors([[1700000001]], [[1700000050], [1700000001]]).indices == 1

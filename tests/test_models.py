@@ -7,7 +7,7 @@ from numpy.testing import assert_array_equal
 from safetensors.numpy import save_file
 from sklearn.exceptions import NotFittedError
 
-from lbpcore import KSVD, CoupledDictionary, Pattern, lbp, load, save
+from lbpcore import KSVD, CoupledDictionary, KMeans, Pattern, lbp, load, save
 from lbpcore.io import model_file
 from lbpcore.metrics import psnr
 
@@ -40,6 +40,10 @@ def test_a_ksvd_comes_back_without_the_settings_of_its_run(rng, tmp_path):
     assert_array_equal(loaded.transform(samples).toarray(), model.transform(samples).toarray())
 
 
+def stripes(period):
+    return np.uint8(np.indices((128, 128))[0] % period * 20)
+
+
 def test_format_1_opens():
     ramps = np.uint8([np.add.outer(np.arange(8) * a, np.arange(8) * b) + 120 for a, b in [(9, 0), (0, 9), (-9, 5)]])
     model = load(DATA / "coupled-format-1.safetensors")
@@ -47,6 +51,10 @@ def test_format_1_opens():
     assert psnr(ramps, model.invert(lbp(ramps, model.pattern))).min() > 45
     codes = load(DATA / "ksvd-format-1.safetensors").transform([[0, 5, 0.0]])
     assert_array_equal(codes.toarray(), [[0, 5, 0]])
+    assert load(DATA / "kmeans-format-1.safetensors").predict([[9.0], [1]]).tolist() == [1, 0]
+    verifier = load(DATA / "lbp-faces-format-1.safetensors")
+    first, again, other = verifier.transform([stripes(5), stripes(5), stripes(11).T])
+    assert verifier.compare(first, again) >= verifier.threshold_ > verifier.compare(first, other)
 
 
 def test_no_cut_or_changed_byte_passes_unnoticed(path):
@@ -100,3 +108,12 @@ def test_only_fitted_models_are_saved(path):
         save(KSVD(3), path)
     with pytest.raises(TypeError, match=r"save\(model, path\)"):
         save(path, KSVD(3))
+
+
+def test_k_means_comes_back_whole(rng, tmp_path):
+    samples = rng.normal(size=(50, 6))
+    model = KMeans(4, "cosine", random_state=0).fit(samples)
+    save(model, tmp_path / "model")
+    loaded = load(tmp_path / "model")
+    assert (loaded.get_params(), loaded.inertia_) == (model.get_params(), model.inertia_)
+    assert_array_equal(loaded.predict(samples), model.labels_)

@@ -63,6 +63,8 @@ def test_a_forked_child_gives_the_same_answer(before, python):
     "call",
     [
         "lbpcore.KSVD(256, max_iter=10**9).fit(rows[:20000, :64])",
+        "lbpcore.KMeans(2000, n_init=10**6).fit(rows)",
+        "lbpcore.nearest_neighbors(*[np.broadcast_to(rows[0], (10**6, 512))] * 2, metric='l1')",
         "lbpcore.omp(np.broadcast_to(rows[0], (10**6, 512)), rows[:2000], max_error=0)",
         "lbpcore.omp(np.broadcast_to(rows[0], (10**6, 512)), rows[:2000], max_error=0, gram='never')",
     ],
@@ -70,7 +72,7 @@ def test_a_forked_child_gives_the_same_answer(before, python):
 def test_ctrl_c_ends_a_call_that_would_take_hours(call, python):
     code = f"""
         import os, signal, threading, numpy as np, lbpcore
-        from lbpcore import KSVD, omp
+        from lbpcore import KMeans, KSVD, omp
         rows = np.random.default_rng(0).standard_normal((20000, 512), np.float32)
         signal.signal(signal.SIGINT, signal.default_int_handler)
         threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT)).start()

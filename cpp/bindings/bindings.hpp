@@ -14,9 +14,11 @@ namespace lbpcore::bindings {
 
 namespace py = pybind11;
 
+void bind_alignment(py::module_& module);
 void bind_distance(py::module_& module);
 void bind_execution(py::module_& module);
 void bind_histogram(py::module_& module);
+void bind_kmeans(py::module_& module);
 void bind_lbp(py::module_& module);
 void bind_learning(py::module_& module);
 

@@ -8,4 +8,6 @@ PYBIND11_MODULE(_core, module) {
   lbpcore::bindings::bind_histogram(module);
   lbpcore::bindings::bind_distance(module);
   lbpcore::bindings::bind_learning(module);
+  lbpcore::bindings::bind_kmeans(module);
+  lbpcore::bindings::bind_alignment(module);
 }

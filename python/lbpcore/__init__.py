@@ -11,20 +11,25 @@ from lbpcore.descriptors.pattern import Pattern
 from lbpcore.distances import nearest_neighbors, pairwise_distances
 
 if TYPE_CHECKING:
-    from lbpcore import compat, metrics
+    from lbpcore import compat, faces, metrics
     from lbpcore.descriptors.transformer import LBPTransformer
     from lbpcore.inversion.coupled import CoupledDictionary
+    from lbpcore.learning.kmeans import KMeans
     from lbpcore.learning.ksvd import KSVD
     from lbpcore.learning.pursuit import omp
     from lbpcore.models import load, save
+    from lbpcore.verification.lbp_faces import LBPFaces
 
 __all__ = [
     "KSVD",
     "CoupledDictionary",
+    "KMeans",
+    "LBPFaces",
     "LBPTransformer",
     "Pattern",
     "__version__",
     "compat",
+    "faces",
     "info",
     "lbp",
     "lbp_histograms",
@@ -39,6 +44,9 @@ __all__ = [
 # These need SciPy, scikit-learn or PyYAML, which are slow to import, so they load on first use.
 _HOMES = {
     "CoupledDictionary": "inversion.coupled",
+    "KMeans": "learning.kmeans",
+    "LBPFaces": "verification.lbp_faces",
+    "faces": "faces",
     "KSVD": "learning.ksvd",
     "LBPTransformer": "descriptors.transformer",
     "compat": "compat",

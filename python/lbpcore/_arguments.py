@@ -38,16 +38,26 @@ def choice(name: str, value: object, enumeration: type[_Member]) -> _Member:
 
 
 def real_array(name: str, values: ArrayLike) -> Array:
-    array = np.asarray(values)
+    if getattr(values, "mode", None) == "P":
+        raise TypeError(f"{name} is a palette image, whose values are not grey levels; use its convert('L')")
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"the items of {name} differ in shape") from error
     if array.dtype.kind not in "buif":
         raise TypeError(f"{name} must be a dense array of real numbers, not {type(values).__name__} of {array.dtype}")
     return array
 
 
 def float_type(*arrays: Array) -> type[np.floating[Any]]:
-    """float64 if any of the arrays has it, else float32."""
-    wide = any(array.dtype.kind == "f" and array.dtype.itemsize > 4 for array in arrays)
-    return np.float64 if wide else np.float32
+    """float32, unless an array is float64 or has integers that float32 would round."""
+
+    def is_wide(array: Array) -> bool:
+        if array.dtype.kind == "f" or array.itemsize < 4 or array.size == 0:
+            return array.dtype.kind == "f" and array.itemsize > 4
+        return max(int(array.max()), -int(array.min())) > 2**24
+
+    return np.float64 if any(map(is_wide, arrays)) else np.float32
 
 
 def with_plain_rows(array: Array, dtype: DTypeLike) -> Array:

@@ -1,5 +1,5 @@
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,7 @@ class Mapping(_Enumeration): ...
 class Metric(_Enumeration): ...
 class Normalization(_Enumeration): ...
 class SkimageMethod(_Enumeration): ...
+class Seeding(_Enumeration): ...
 class Selection(_Enumeration): ...
 class Gram(_Enumeration): ...
 class AtomUpdate(_Enumeration): ...
@@ -115,3 +116,41 @@ def sparse_decode(
 def ksvd(
     samples: NDArray[Any], atom_count: int, start: NDArray[Any] | None, options: KsvdOptions
 ) -> tuple[NDArray[np.floating[Any]], list[float], bool]: ...
+
+class KmeansOptions:
+    def __init__(
+        self,
+        metric: Metric,
+        seeding: Seeding,
+        restarts: int,
+        max_iterations: int,
+        tolerance: float,
+        seed: int,
+        execution: Execution,
+        /,
+    ) -> None: ...
+
+_Clusters: TypeAlias = tuple[NDArray[np.floating[Any]], NDArray[np.int32], float, int]
+
+def kmeans(
+    samples: NDArray[Any],
+    count: int,
+    start: NDArray[Any] | None,
+    weights: NDArray[np.float64] | None,
+    options: KmeansOptions,
+) -> _Clusters: ...
+def assign_clusters(
+    samples: NDArray[Any], centroids: NDArray[Any], weights: NDArray[np.float64] | None, options: KmeansOptions
+) -> _Clusters: ...
+def fit_similarity(source: Sequence[complex], target: Sequence[complex], /) -> tuple[complex, complex]: ...
+def warp(image: NDArray[np.uint8], scale: complex, shift: complex, side: int, /) -> NDArray[np.uint8]: ...
+def landmark_features(
+    image: NDArray[np.uint8], points: Sequence[complex], mean_shape: Sequence[complex], side: int, cell: int, /
+) -> NDArray[np.float32]: ...
+def find_landmarks(
+    image: NDArray[np.uint8],
+    points: Sequence[complex],
+    mean_shape: Sequence[complex],
+    stages: Sequence[tuple[int, int, NDArray[np.float32]]],
+    /,
+) -> list[complex]: ...

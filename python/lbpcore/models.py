@@ -1,6 +1,6 @@
 """Saving and loading fitted models."""
 
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -10,11 +10,13 @@ from lbpcore.descriptors.pattern import Pattern
 from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.io.files import FilePath
 from lbpcore.io.model_file import read_model_file, write_model_file
+from lbpcore.learning.kmeans import KMeans
 from lbpcore.learning.ksvd import KSVD
+from lbpcore.verification.lbp_faces import LBPFaces
 
-Model: TypeAlias = CoupledDictionary | KSVD
+Model: TypeAlias = CoupledDictionary | KMeans | KSVD | LBPFaces
 
-_KINDS: dict[str, type[Model]] = {"CoupledDictionary": CoupledDictionary, "KSVD": KSVD}
+_KINDS: dict[str, type[Model]] = {kind.__name__: kind for kind in get_args(Model)}
 _RUN_SETTINGS = ("n_threads", "progress")  # They belong to a run, not to the model.
 
 

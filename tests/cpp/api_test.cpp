@@ -178,6 +178,27 @@ void check_distances(Index rows, Index features) {
   check(found.indices.row(69)[0] == 69 && found.distances.row(69)[0] == 0, "a row is nearest to itself");
 }
 
+template <typename Scalar>
+void check_clusters(Metric metric) {
+  const RowMatrix<Scalar> samples = gaussian<Scalar>(500, 7);
+  for (const Seeding seeding : {Seeding::plus_plus, Seeding::sample, Seeding::uniform, Seeding::cluster}) {
+    KmeansOptions options;
+    options.metric = metric;
+    options.seeding = seeding;
+    const Clusters<Scalar> clusters = kmeans(view(samples), 37, options);
+    const Neighbors<Scalar> nearest = nearest_neighbors(view(samples), clusters.centroids.view(), 1, {metric, {}});
+    check(std::equal(clusters.labels.begin(), clusters.labels.end(), nearest.indices.values.begin()),
+          "each sample has its nearest centroid");
+  }
+}
+
+void check_warp() {
+  const std::vector<std::uint8_t> image{0, 10, 20, 30};
+  std::vector<std::uint8_t> out(4);
+  warp({image.data(), 2, 2}, fit_similarity({{0, 0}, {1, 0}}, {{1, 0}, {1, 1}}), {out.data(), 2, 2});
+  check(out == std::vector<std::uint8_t>{10, 30, 0, 20}, "a quarter turn moves whole pixels");
+}
+
 void check_failures() {
   const RowMatrix<float> samples = gaussian<float>(50, 4);
   KsvdOptions options;
@@ -207,6 +228,11 @@ int main() try {
     check_distances<float>(1, features);
     check_distances<double>(40, features);
   }
+  for (const Metric metric : {Metric::euclidean, Metric::l1, Metric::cosine, Metric::correlation}) {
+    check_clusters<float>(metric);
+    check_clusters<double>(metric);
+  }
+  check_warp();
   check_failures();
   std::printf("%s: %d passed, %d failed\n", simd_level(), passed, failed);
   return failed == 0 ? 0 : 1;

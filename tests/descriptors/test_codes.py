@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
+from PIL import Image
 
 from lbpcore import Pattern, lbp
 from reference import lbp as reference
@@ -167,6 +168,8 @@ def test_nan_anywhere_is_an_error(shape, dtype, border):
         (np.zeros((480, 640, 3)), {}, r"\(480, 640, 3\).*colour.*channel_axis"),
         (np.zeros((2, 32, 32, 4)), {}, "channel_axis"),
         (np.zeros((48, 64, 1)), {}, "channel_axis"),
+        (Image.new("P", (9, 9)), {}, "palette"),
+        ([np.zeros((9, 9)), np.zeros((8, 9))], {}, "differ in shape"),
         (np.zeros(9), {}, "height and width"),
         (np.zeros((9, 9)), {"channel_axis": 0}, "and channels"),
         (np.zeros((9, 9), complex), {}, "complex"),

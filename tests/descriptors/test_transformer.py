@@ -41,6 +41,7 @@ def test_a_grid_search_finds_that_only_a_grid_tells_turned_faces_apart(faces):
     [
         ({}, np.zeros((5, 1024)), "image_shape"),
         ({}, np.zeros((5, 9, 9, 3)), "channel_axis"),
+        ({"image_shape": (16, 32)}, np.zeros((5, 32, 16)), "not flat images"),
         ({}, [], "no image"),
         ({"cell": 4}, [np.zeros((8, 8)), np.zeros((8, 12))], "differ in their number of cells"),
     ],
@@ -48,3 +49,10 @@ def test_a_grid_search_finds_that_only_a_grid_tells_turned_faces_apart(faces):
 def test_bad_input_names_its_fault(settings, images, message):
     with pytest.raises(ValueError, match=message):
         LBPTransformer(**settings).fit_transform(images)
+
+
+def test_each_image_may_have_its_own_mask(faces):
+    mask = faces[:5] > 100
+    assert_array_equal(
+        LBPTransformer(mask=mask).fit_transform(faces[:5]), lbp_histograms(faces[:5], mask=mask).reshape(5, -1)
+    )

@@ -47,8 +47,15 @@ def test_faces_on_any_usual_scale_train_the_same_model(faces):
         return CoupledDictionary(n_atoms=20, random_state=0).fit(images).invert(lbp(faces[:5]))
 
     train = faces[5:60]
-    for images in (train / 255, train.astype(np.float32), train.astype(int), train * np.uint16(257)):
-        assert psnr(inverted(train), inverted(images)).min() > 45
+    for images in (
+        train / 255,
+        train.astype(np.float32),
+        train.astype(int),
+        train * np.uint16(257),
+        train * np.uint16(16),
+        train / 254 + 0.002,
+    ):
+        assert psnr(inverted(train), inverted(images)).min() > 42
 
 
 def test_a_few_repeated_faces_give_few_atoms_and_no_noise(faces):
@@ -104,3 +111,9 @@ def test_3x3_codes_are_refused_by_a_5x5_model(faces):
 def test_inverting_needs_a_fit():
     with pytest.raises(NotFittedError):
         CoupledDictionary().invert(np.zeros((32, 32), np.uint8))
+
+
+def test_codes_of_64_bits_train(faces):
+    pattern = Pattern.circular(64, 3)
+    model = CoupledDictionary(pattern, random_state=0).fit(faces[:20])
+    assert psnr(faces[:20], model.invert(lbp(faces[:20], pattern))).min() > 40

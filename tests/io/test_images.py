@@ -105,3 +105,18 @@ def test_fitting_averages_the_central_square(dtype):
     fitted = fit_square(image, 2)
     assert fitted.dtype == dtype
     assert_array_equal(fitted, [[10, 20], [30, 40]])
+
+
+@pytest.mark.parametrize(
+    ("stored", "photometric", "expected"),
+    [
+        (np.uint16([0, 9, 65535]), "miniswhite", [65535, 65526, 0]),
+        (np.uint8([0, 9, 255]), "miniswhite", [255, 246, 0]),
+        (np.uint32([0, 2**31 + 5, 10]), "minisblack", [0, 2**31 + 5, 10]),
+        (np.int8([-100, 0, 100]), "minisblack", [-100, 0, 100]),
+        (np.int16([-900, 0, 900]), "minisblack", [-900, 0, 900]),
+    ],
+)
+def test_a_tiffs_sign_and_polarity_are_kept(stored, photometric, expected, tmp_path):
+    tifffile.imwrite(tmp_path / "a.tif", stored[None], photometric=photometric)
+    assert read_grey(tmp_path / "a.tif").tolist() == [expected]

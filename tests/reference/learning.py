@@ -1,4 +1,5 @@
 import numpy as np
+from scipy.spatial.distance import cdist
 
 
 def unit(rows):
@@ -45,3 +46,23 @@ def planted(seed, n_samples=1500, n_atoms=50, n_features=20, n_nonzero=3):
     for code in codes:
         code[rng.choice(n_atoms, n_nonzero, replace=False)] = rng.normal(size=n_nonzero)
     return codes @ atoms, atoms
+
+
+def lloyd(samples, start, metric, iterations):
+    """The centroids, or None if a cluster falls empty or a label is a matter of rounding."""
+
+    def normalised(rows):
+        rows = rows - rows.mean(axis=-1, keepdims=True) if metric == "correlation" else rows
+        return unit(rows) if metric in ("cosine", "correlation") else rows
+
+    samples, centroids = normalised(samples), normalised(start)
+    centre = np.median if metric == "l1" else np.mean
+    for _ in range(iterations):
+        distances = cdist(samples, centroids, "cityblock" if metric == "l1" else "euclidean")
+        labels = distances.argmin(axis=1)
+        if len(set(labels)) < len(centroids) or (distances < distances.min(axis=1, keepdims=True) + 1e-11).sum() > len(
+            samples
+        ):
+            return None
+        centroids = normalised(np.array([centre(samples[labels == k], axis=0) for k in range(len(centroids))]))
+    return centroids

@@ -3,9 +3,11 @@
 /// Bad input throws `std::invalid_argument`. Every function may be called from several threads at once.
 #pragma once
 
+#include "lbpcore/alignment.hpp"
 #include "lbpcore/compat.hpp"
 #include "lbpcore/distance.hpp"
 #include "lbpcore/histogram.hpp"
+#include "lbpcore/kmeans.hpp"
 #include "lbpcore/ksvd.hpp"
 #include "lbpcore/lbp.hpp"
 #include "lbpcore/sparse_coding.hpp"

@@ -23,26 +23,6 @@ Term term_of(Metric metric) {
   return by_metric[static_cast<int>(metric)];
 }
 
-bool takes_histograms(Metric metric) { return metric == Metric::chi2 || metric == Metric::intersection; }
-
-/// Names the first row that has no distance under `metric`. It runs only once something is known to be wrong.
-template <typename Scalar>
-void name_bad_row(NamedRows<Scalar> set, Metric metric) {
-  for (Index row = 0; row < set.rows.rows; ++row) {
-    const Scalar* first = set.rows.row(row);
-    const Scalar* end = first + set.rows.cols;
-    require(std::all_of(first, end, [](Scalar value) { return std::isfinite(value); }), "row ", row, " of ", set.name,
-            " contains NaN or infinity");
-    const auto [low, high] = std::minmax_element(first, end);
-    require(!takes_histograms(metric) || *low >= 0, "row ", row, " of ", set.name,
-            " has a negative value, but this metric is for histograms");
-    require(metric != Metric::cosine || *low != 0 || *high != 0, "row ", row, " of ", set.name,
-            " is zero, so it has no cosine");
-    require(metric != Metric::correlation || *low != *high, "row ", row, " of ", set.name,
-            " is constant, so it has no correlation");
-  }
-}
-
 struct BadInput : std::exception {};
 
 /// Rows as the kernels take them: for an angle, a copy that is centred if need be and has norm 1.
@@ -54,13 +34,7 @@ class Prepared {
     const Index stride = spread_stride<Scalar>(rows.cols);
     const MatrixView<Scalar> copy{copy_.reserve(rows.rows * stride), rows.rows, rows.cols, stride};
     for (Index row = 0; row < rows.rows; ++row) {
-      if (metric == Metric::correlation) {
-        real_kernels<Scalar>().centre(rows.row(row), copy.row(row), rows.cols);
-      }
-      const Scalar* values = metric == Metric::correlation ? copy.row(row) : rows.row(row);
-      const double norm = real_kernels<Scalar>().norm(values, rows.cols);
-      if (norm == 0 || !std::isfinite(norm)) throw BadInput();
-      real_kernels<Scalar>().divide(values, norm, copy.row(row), rows.cols);
+      if (!to_direction(rows.row(row), metric, copy.row(row), rows.cols)) throw BadInput();
     }
     return copy;
   }
@@ -161,9 +135,7 @@ void for_each_distance_tile(NamedRows<Scalar> a, NamedRows<Scalar> b, Metric met
   try {
     job.for_each(down * across, run_task, a.rows.rows * b.rows.rows > (1 << 19) / (length + 16));
   } catch (const BadInput&) {
-    name_bad_row(a, metric);
-    name_bad_row(b, metric);
-    fail("a distance overflows; scale the values down");
+    fail_on_bad_row({a, b}, metric);
   }
   job.report();
 }

@@ -3,16 +3,10 @@
 
 #include <functional>
 
-#include "lbpcore/distance.hpp"
+#include "distance/directions.hpp"
 #include "support/parallel.hpp"
 
 namespace lbpcore {
-
-template <typename Scalar>
-struct NamedRows {
-  MatrixView<const Scalar> rows;
-  const char* name;  ///< For errors.
-};
 
 template <typename Scalar>
 struct DistanceTile {

@@ -58,7 +58,7 @@ bool finish_distances(Term term, T* sums, Index count) {
 
 /// Subtracts the first value before the mean, so that a large offset costs no precision and a constant row gives zeros.
 template <typename T>
-void centre(const T* values, T* __restrict out, Index count) {
+void centre(const T* values, T* out, Index count) {
   using V = Vector<T>;
   const T first = values[0];
   for (Index i = 0; i < count; ++i) out[i] = values[i] - first;
@@ -81,6 +81,29 @@ Index find_at_most(const T* values, Index count, T bound) {
   }
   while (i < count && values[i] > bound) ++i;
   return i;
+}
+
+template <typename T>
+Index list_at_most(const T* values, Index count, T bound, std::int32_t* places) {
+  using V = Vector<T>;
+  Index found = 0;
+  for (Index first = 0; first < count; first += V::lanes) {
+#ifdef __AVX512BW__
+    found += list_lanes_at_most(V::load(values + first).packet, V::repeat(bound).packet, first, places + found);
+#else
+    LBPCORE_UNROLL
+    for (Index i = first; i < first + V::lanes; ++i) {
+      places[found] = static_cast<std::int32_t>(i);
+      found += values[i] <= bound ? 1 : 0;
+    }
+#endif
+  }
+  return found;
+}
+
+template <typename T>
+void accumulate(const T* values, const T* origin, double weight, double* __restrict sums, Index count) {
+  for (Index i = 0; i < count; ++i) sums[i] += weight * (static_cast<double>(values[i]) - origin[i]);
 }
 
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -62,6 +62,32 @@ struct GramOutcome {
   bool reliable;   ///< False if rounding in the Gram matrix could have spoilt the result.
 };
 
+constexpr Index panel_centroids = 16;
+
+/// Lower bounds on the costs, L1 or squared Euclidean, of some samples against a panel of centroids. Arrays by sample
+/// are indexed like the rows of `samples`, and those by centroid have `panel_centroids` entries.
+template <typename T>
+struct PanelScan {
+  Rows<T> samples;
+  /// For the Euclidean cost, the samples' directions from their mean, quantised, and their distances from it. Else
+  /// null.
+  const std::int32_t* quanta;
+  Index quanta_length;
+  const T* sample_norms;
+  const std::int32_t* own_places;  ///< Of each sample's own centroid, which is left out.
+
+  const T* panel;  ///< The centroids as columns, for L1.
+  const std::int32_t* quantised_panel;
+  const T* norms;
+  const T* offsets;  ///< Added to each bound: the squared norm, and a huge number where there is no centroid.
+  Index first_place;
+  T cosine_error;
+  T shrink;  ///< A factor just below 1 that allows for rounding.
+
+  T* bounds;  ///< `panel_centroids` for each listed sample.
+  T* least;   ///< The least of those.
+};
+
 template <typename T>
 struct RealKernels {
   bool (*contains_nan)(const Rows<T>& rows, bool or_infinity);
@@ -86,6 +112,15 @@ struct RealKernels {
   void (*centre)(const T* values, T* out, Index count);
   /// The place of the first value that is at most `bound`, or `count`.
   Index (*find_at_most)(const T* values, Index count, T bound);
+  /// Lists the places of all such values, and returns their number. `count` is a multiple of 16, and `places` has 16 to
+  /// spare.
+  Index (*list_at_most)(const T* values, Index count, T bound, std::int32_t* places);
+
+  /// sums += weight * (values - origin)
+  void (*accumulate)(const T* values, const T* origin, double weight, double* sums, Index count);
+  /// bounds -= drifts, and returns the least. `count` is a multiple of 16.
+  T (*loosen)(T* bounds, const T* drifts, Index count);
+  void (*bound_panel)(const PanelScan<T>& scan);
 
   /// Rounds values * quantum_scale / norm into pairs of 16-bit integers. Returns the error's norm over `norm`.
   T (*quantise)(const T* values, T norm, std::int32_t* pairs, Index count);

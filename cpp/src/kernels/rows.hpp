@@ -154,6 +154,11 @@ void add_rows(const Rows<T>& rows, const T* weights, T sign, T* out) {
     const Index count = lesser(group_size, rows.count - first);
     const T* group[group_size];
     for (Index r = 0; r < count; ++r) group[r] = row_at(rows, first + r);
+    // No hardware prefetcher can guess which rows come next.
+    for (Index r = first + 2 * group_size; r < lesser(rows.count, first + 3 * group_size); ++r) {
+      for (Index at = 0; at < lesser<Index>(rows.length * Index{sizeof(T)}, 256); at += 64)
+        prefetch(row_at(rows, r), at);
+    }
     add_group(group, weights + first, count, rows.length, sign, out);
   }
 }

@@ -1,5 +1,6 @@
 #include "ksvd/atom_error.hpp"
 
+#include <Eigen/Core>
 #include <numeric>
 
 #include "support/cpu.hpp"
@@ -8,12 +9,7 @@ namespace lbpcore {
 namespace {
 
 constexpr Index max_parts = 16;
-constexpr Index part_cost = 1 << 16;
-
-template <typename Scalar>
-void add_into(std::vector<Scalar>& sum, const std::vector<Scalar>& addend) {
-  std::transform(sum.begin(), sum.end(), addend.begin(), sum.begin(), std::plus<>());
-}
+constexpr Index part_cost = 1 << 17;
 
 }  // namespace
 
@@ -47,6 +43,8 @@ template <typename Scalar>
 void AtomError<Scalar>::select(const std::int32_t* users, Index count) {
   users_ = users;
   user_count_ = count;
+  spans_.resize(count);
+  for (Index i = 0; i < count; ++i) spans_[i] = {codes_.starts[users[i]], codes_.starts[users[i] + 1]};
 }
 
 template <typename Scalar>
@@ -56,8 +54,7 @@ Index AtomError<Scalar>::for_each_part(Index count, const Body& body) {
   Index parts = 1;
   while (2 * parts <= wanted) parts *= 2;  // Shares evenly among the usual numbers of threads.
   if (static_cast<Index>(parts_.size()) < parts) {
-    parts_.resize(parts, {std::vector<Scalar>(samples_.cols), std::vector<Scalar>(dictionary_.rows),
-                          std::vector<std::uint8_t>(dictionary_.rows)});
+    parts_.resize(parts, {std::vector<Scalar>(samples_.cols), std::vector<Tally>(dictionary_.rows)});
   }
   job_.for_each(parts, [&](Index part, int /*worker*/) {
     const Index first = count * part / parts;
@@ -68,16 +65,16 @@ Index AtomError<Scalar>::for_each_part(Index count, const Body& body) {
 
 template <typename Scalar>
 void AtomError<Scalar>::gather_atoms(Index parts) {
-  Part& total = parts_[0];
+  Tally* totals = parts_[0].tallies.data();
   for (Index part = 1; part < parts; ++part) {
-    add_into(total.atom_weights, parts_[part].atom_weights);
-    add_into(total.atom_used, parts_[part].atom_used);
+    std::transform(totals, totals + dictionary_.rows, parts_[part].tallies.data(), totals,
+                   [](Tally a, Tally b) { return Tally{a.weight + b.weight, a.uses + b.uses}; });
   }
   Index count = 0;
   for (Index atom = 0; atom < dictionary_.rows; ++atom) {
     atoms_[count] = static_cast<std::int32_t>(atom);
-    atom_values_[count] = total.atom_weights[atom];
-    count += total.atom_used[atom] != 0 ? 1 : 0;
+    atom_values_[count] = totals[atom].weight;
+    count += totals[atom].uses > 0 ? 1 : 0;
   }
   atom_count_ = count;
 }
@@ -96,20 +93,18 @@ void AtomError<Scalar>::multiply_transposed(const Scalar* weights, Scalar* direc
 
   const Index parts = for_each_part(user_count_, [&](Part& part, Index first, Index count) {
     std::fill(part.direction.begin(), part.direction.end(), Scalar{0});
-    std::fill(part.atom_weights.begin(), part.atom_weights.end(), Scalar{0});
-    std::fill(part.atom_used.begin(), part.atom_used.end(), 0);
+    std::fill(part.tallies.begin(), part.tallies.end(), Tally{});
     add_rows(pick_rows(samples_, users_ + first, count), weights + first, 1, part.direction.data());
-    const Index* starts = codes_.starts.data();
-    const std::int32_t* atoms = codes_.atoms.data();
     const Scalar* coefficients = codes_.coefficients.data();
-    Scalar* atom_weights = part.atom_weights.data();
-    std::uint8_t* atom_used = part.atom_used.data();
-    for (Index i = first; i < first + count; ++i) {
+    const std::int32_t* atoms = codes_.atoms.data();
+    const Span* spans = spans_.data();
+    Tally* tallies = part.tallies.data();
+    for (Index i = first, last = first + count - 1; i <= last; ++i) {
+      Eigen::internal::prefetch(atoms + spans[std::min(i + 12, last)].first);
       const Scalar weight = weights[i];
-      for (Index entry = starts[users_[i]], end = starts[users_[i] + 1]; entry < end; ++entry) {
-        const std::int32_t atom = atoms[entry];
-        atom_weights[atom] += weight * coefficients[entry];
-        atom_used[atom] = 1;
+      for (Index entry = spans[i].first, end = spans[i].end; entry < end; ++entry) {
+        Tally& tally = tallies[atoms[entry]];
+        tally = {tally.weight + weight * coefficients[entry], tally.uses + 1};
       }
     }
   });
@@ -135,7 +130,7 @@ void AtomError<Scalar>::multiply(const Scalar* direction, Scalar* weights) {
     dot_rows(pick_rows(samples_, users_ + first, count), direction, weights + first);
     for (Index i = first; i < first + count; ++i) {
       Scalar explained = 0;
-      for (Index entry = codes_.starts[users_[i]], end = codes_.starts[users_[i] + 1]; entry < end; ++entry) {
+      for (Index entry = spans_[i].first, end = spans_[i].end; entry < end; ++entry) {
         explained += codes_.coefficients[entry] * overlaps_[codes_.atoms[entry]];
       }
       weights[i] -= explained;

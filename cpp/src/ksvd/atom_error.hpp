@@ -39,10 +39,19 @@ class AtomError {
   void multiply(const Scalar* direction, Scalar* weights);
 
  private:
+  /// A sample's entries in the codes.
+  struct Span {
+    Index first;
+    Index end;
+  };
+  /// One atom's entry of X^T weights, and whether any selected sample uses it.
+  struct Tally {
+    Scalar weight;
+    Scalar uses;
+  };
   struct Part {
     std::vector<Scalar> direction;
-    std::vector<Scalar> atom_weights;
-    std::vector<std::uint8_t> atom_used;
+    std::vector<Tally> tallies;
   };
 
   /// Calls `body(part, first, count)` for equal shares of `count` rows, and returns how many parts there were.
@@ -56,6 +65,7 @@ class AtomError {
   Job& job_;
   const std::int32_t* users_ = nullptr;
   Index user_count_ = 0;
+  std::vector<Span> spans_;
   std::vector<Part> parts_;
   std::vector<std::int32_t> atoms_;  ///< Those that share a selected sample come first.
   Index atom_count_ = 0;

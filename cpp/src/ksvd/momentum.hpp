@@ -7,16 +7,9 @@
 #include <algorithm>
 
 #include "lbpcore/containers.hpp"
-#include "support/cpu.hpp"
+#include "support/packed_matrix.hpp"
 
 namespace lbpcore {
-
-template <typename Scalar>
-Matrix<Scalar> copy_of(MatrixView<const Scalar> matrix) {
-  Matrix<Scalar> copy{matrix.rows, matrix.cols};
-  for (Index row = 0; row < matrix.rows; ++row) std::copy_n(matrix.row(row), matrix.cols, copy.row(row));
-  return copy;
-}
 
 template <typename Scalar>
 class Momentum {

@@ -35,6 +35,13 @@ class PaddedMatrix {
   Buffer<T> values_;
 };
 
+template <typename Scalar>
+Matrix<Scalar> copy_of(MatrixView<const Scalar> matrix) {
+  Matrix<Scalar> copy{matrix.rows, matrix.cols};
+  for (Index row = 0; row < matrix.rows; ++row) std::copy_n(matrix.row(row), matrix.cols, copy.row(row));
+  return copy;
+}
+
 /// `count` rows from `first`.
 template <typename T>
 MatrixView<T> row_range(MatrixView<T> matrix, Index first, Index count) {

@@ -1,6 +1,7 @@
 """Runs a command's steps over many files, and carries on past the bad ones."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -25,22 +26,25 @@ def apply_to_image(work: Callable[[Array], Array], path: Path, size: int | None)
         raise ValueError(f"{path}: {error}") from error
 
 
+def _attempt(work: Callable[[_Item], _Result], item: _Item) -> tuple[_Result] | str:
+    try:
+        return (work(item),)
+    except USER_ERRORS as error:
+        return describe(error)
+
+
 class Batch:
     def __init__(self, threads: int | None) -> None:
         self._threads = threads
         self._errors: list[str] = []
 
-    def each(self, label: str, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> dict[_Item, _Result]:
+    def each(
+        self, label: str, work: Callable[[_Item], _Result], items: Sequence[_Item], in_processes: bool = False
+    ) -> dict[_Item, _Result]:
         """The results of the items that succeed. Each of the others gets a line on standard error."""
-
-        def attempt(item: _Item) -> tuple[_Result] | str:
-            try:
-                return (work(item),)
-            except USER_ERRORS as error:
-                return describe(error)
-
         results = {}
-        for item, outcome in zip(items, map_files(attempt, items, self._threads, on_terminal(), label), strict=True):
+        outcomes = map_files(partial(_attempt, work), items, self._threads, on_terminal(), label, in_processes)
+        for item, outcome in zip(items, outcomes, strict=True):
             if isinstance(outcome, str):
                 complain(outcome)
                 self._errors.append(outcome)

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+import numpy as np
 
 from lbpcore import _core
 from lbpcore.cli.reporting import on_terminal
 from lbpcore.descriptors.pattern import Mapping, Pattern
 
 if TYPE_CHECKING:
+    from lbpcore.faces import Detector
     from lbpcore.inversion.coupled import CoupledDictionary
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
@@ -52,6 +54,9 @@ common = _together(
     click.option("--force", is_flag=True, help="Overwrite existing output."),
     as_json,
 )
+_seed = click.option(
+    "--seed", "random_state", type=click.IntRange(0, 2**32 - 1), default=0, help="Of all random choices."
+)
 coding = _together(
     click.option("--points", type=click.IntRange(1, 64), help="Sample a circle at this many points, not a square."),
     click.option("--radius", type=float, default=1, help="Of the circle. A square's is 1, 2 or 3: 3x3, 5x5 or 7x7."),
@@ -73,7 +78,22 @@ dictionary_settings = _together(
         type=click.FloatRange(0, min_open=True),
         help="Against the glyph's.  [default: 0.07]",
     ),
-    click.option("--seed", "random_state", type=click.IntRange(0, 2**32 - 1), default=0, help="Of the first atoms."),
+    _seed,
+)
+lbp_faces_settings = _together(
+    click.option("--clusters", "n_clusters", type=POSITIVE, default=200, help="For each component."),
+    click.option("--metric", type=click.Choice(["euclidean", "l1", "cosine", "correlation"]), default="cosine"),
+    click.option(
+        "--init", type=click.Choice(list(_core.Seeding.__members__)), default="cluster", help="k-means's start."
+    ),
+    _seed,
+    click.option(
+        "--detector",
+        "detector_name",
+        type=click.Choice(["hog", "cascade"]),
+        default="hog",
+        help="dlib's, or scikit-image's.",
+    ),
 )
 
 
@@ -88,10 +108,22 @@ def pattern_from(points: int | None, radius: float, mapping: Mapping, ordering: 
     return Pattern.square(int(radius), ordering)
 
 
+def detector_from(name: str) -> "Detector":
+    """The detector, once it is clear that its package is there."""
+    from lbpcore.faces import CascadeDetector, HogDetector
+
+    detector = HogDetector() if name == "hog" else CascadeDetector()
+    detector(np.zeros((64, 64), np.uint8))
+    return detector
+
+
 def dictionary_from(settings: dict[str, Any], threads: int | None) -> "CoupledDictionary":
     """An unfitted model with the `dictionary_settings` that were given."""
     from lbpcore.inversion.coupled import CoupledDictionary
 
     given = {name: value for name, value in settings.items() if value is not None}
     pattern = Pattern.square(given.pop("radius"), given.pop("ordering", None))
-    return CoupledDictionary(pattern, **given, n_threads=threads, progress=on_terminal())
+    model = CoupledDictionary(pattern, **given, n_threads=threads, progress=on_terminal())
+    if model.n_nonzero > model.n_atoms:
+        raise ValueError(f"--atoms {model.n_atoms} must be at least --nonzero {model.n_nonzero}")
+    return model

@@ -35,7 +35,7 @@ def plan(inputs: Sequence[Path], output: Path, readable: Collection[str], writab
     `output` is a file if it is named like one, and else a folder that repeats the inputs' structure.
     """
     suffix = output.suffix.lower()
-    if suffix in (*IMAGE_SUFFIXES, ".npy") and not output.is_dir():
+    if suffix in (*IMAGE_SUFFIXES, ".npy", ".npz") and not output.is_dir():
         if suffix not in writable:
             raise ValueError(f"{output} would not keep the result exactly; use {' or '.join(writable)}")
         if len(inputs) > 1 or inputs[0].is_dir():

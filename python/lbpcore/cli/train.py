@@ -1,5 +1,7 @@
 """`lbpcore train`."""
 
+from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +11,13 @@ import numpy as np
 from lbpcore._arguments import Array
 from lbpcore.cli import options
 from lbpcore.cli.batch import Batch
+from lbpcore.cli.reporting import on_terminal
 
 _LARGEST_OWN_SIZE = 128
 _FALLBACK_SIZE = 32
+
+_folder = click.argument("folder", type=options.FOLDER)
+_output = click.option("-o", "--output", type=options.ANY_PATH, required=True, help="The model file.")
 
 
 @click.group()
@@ -20,8 +26,8 @@ def train() -> None:
 
 
 @train.command()
-@click.argument("folder", type=options.FOLDER)
-@click.option("-o", "--output", type=options.ANY_PATH, required=True, help="The model file.")
+@_folder
+@_output
 @click.option(
     "--size",
     type=options.SIDE,
@@ -40,15 +46,12 @@ def dictionary(
     **settings: Any,
 ) -> None:
     """Learn a coupled dictionary from aligned faces, for `lbpcore invert --model`."""
-    from lbpcore.cli.outputs import check_writable
     from lbpcore.io.files import find_files
     from lbpcore.io.images import IMAGE_SUFFIXES
     from lbpcore.models import save
 
-    check_writable(output, force)
     paths = find_files(folder, IMAGE_SUFFIXES)
-    if output.exists() and any(output.samefile(path) for path in paths if path.exists()):
-        raise ValueError(f"{output} is an input, and would be overwritten; name another output")
+    _check_output(output, force, paths)
     model = options.dictionary_from(settings, threads)
     batch = Batch(threads)
     faces = _read_faces(paths, size, batch)
@@ -71,6 +74,66 @@ def dictionary(
         as_json,
         f"Wrote {output}: {atoms} atoms from {count} faces of {width}x{height}",
     )
+
+
+@train.command("lbp-faces")
+@_folder
+@_output
+@options.lbp_faces_settings
+@click.option("--illumination", is_flag=True, help="Normalise the lighting first.")
+@click.option("--learn-weights", is_flag=True, help="Weigh the components by how well they tell people apart.")
+@click.option("--pairs", type=options.POSITIVE, default=3000, help="The most pairs of each kind to draw.")
+@options.common
+def lbp_faces(
+    folder: Path,
+    output: Path,
+    detector_name: str,
+    pairs: int,
+    threads: int | None,
+    force: bool,
+    as_json: bool,
+    **settings: Any,
+) -> None:
+    """Learn an LBP-Faces verifier from photos in a subfolder for each person.
+
+    Pairs from the subfolders set the threshold. Photos at the top of FOLDER only help to form the clusters.
+    """
+    from lbpcore.faces import align
+    from lbpcore.io.people import draw_pairs, read_people_folder
+    from lbpcore.models import save
+    from lbpcore.verification.lbp_faces import LBPFaces
+
+    people = read_people_folder(folder)
+    _check_output(output, force, people)
+    if len(people) < settings["n_clusters"]:
+        raise ValueError(f"{folder} has {len(people)} photos, too few for --clusters {settings['n_clusters']}")
+    batch = Batch(threads)
+    faces = batch.each(
+        "Aligning", partial(align, detector=options.detector_from(detector_name)), list(people), in_processes=True
+    )
+    if not faces:
+        raise ValueError(f"no face was found in {folder}")
+    named = {place: person for place, path in enumerate(faces) if (person := people[path]) is not None}
+    model = LBPFaces(**settings, n_threads=threads, progress=on_terminal())
+    if 1 < len(set(named.values())) < len(named):
+        drawn = draw_pairs(list(named.values()), pairs, settings["random_state"])
+        model.fit(list(faces.values()), np.array(list(named))[drawn.indices], drawn.same)
+        outcome = f"a threshold of {model.threshold_:.3f} from {len(drawn.same)} pairs"
+    else:
+        model.fit(list(faces.values()))
+        outcome = "no threshold, which needs two people's subfolders and two photos in one"
+    output.parent.mkdir(parents=True, exist_ok=True)
+    save(model, output)
+    result = {"model": str(output), "faces": len(faces), "threshold": model.threshold_}
+    batch.finish(result, as_json, f"Wrote {output}: {len(faces)} faces, and {outcome}")
+
+
+def _check_output(output: Path, force: bool, inputs: Iterable[Path]) -> None:
+    from lbpcore.cli.outputs import check_writable
+
+    check_writable(output, force)
+    if output.exists() and any(output.samefile(path) for path in inputs if path.exists()):
+        raise ValueError(f"{output} is an input, and would be overwritten; name another output")
 
 
 def _read_faces(paths: list[Path], size: int | None, batch: Batch) -> Array:

@@ -12,7 +12,7 @@ from lbpcore import _core
 from lbpcore._arguments import Array, real_array, real_number, whole_number
 from lbpcore._runtime import execution
 from lbpcore.descriptors.pixels import equal_runs, pixel_batch
-from lbpcore.distances import nearest_neighbors
+from lbpcore.distances import nearest_neighbors, pairwise_distances
 from lbpcore.io.files import FilePath
 from lbpcore.io.lbph_file import ROOT, LbphModel, LbphSettings, read_lbph, write_lbph
 
@@ -74,9 +74,12 @@ class LBPHFaceRecognizer:
         self._require_same_length()
         model = self._joined()
         query = self._histograms(real_array("src", src)[None])
-        distances, indices = nearest_neighbors(query, model.histograms, 1, "chi2", n_threads=self.n_threads)
-        distance = 2 * distances.item()
-        return (int(model.labels[indices.item()]), distance) if distance < model.threshold else (-1, _NO_LIMIT)
+        # OpenCV sums in float64, so the faces that float32 cannot tell apart are compared again.
+        found = nearest_neighbors(query, model.histograms, min(16, len(model.labels)), "chi2", n_threads=self.n_threads)
+        close = np.sort(found.indices[found.distances <= found.distances.min() * (1 + 1e-5)])
+        distances = 2 * pairwise_distances(query.astype(np.float64), model.histograms[close], "chi2", n_threads=1)[0]
+        label, distance = int(model.labels[close[distances.argmin()]]), float(distances.min())
+        return (label, distance) if distance < model.threshold else (-1, _NO_LIMIT)
 
     def predict_label(self, src: ArrayLike) -> int:
         return self.predict(src)[0]

@@ -24,7 +24,7 @@ def image_array(name: str, images: ArrayLike, channel_axis: int | None = None) -
     if array.ndim >= 3 and _looks_like_colour(*array.shape[-3:]):
         raise ValueError(
             f"{name} (shape {array.shape}) looks like colour, with {array.shape[-1]} channels last: convert it "
-            "to grey, or pass channel_axis=-1 to code each channel"
+            "to grey, or in a call that has it, pass channel_axis=-1"
         )
     return array
 
@@ -52,3 +52,13 @@ def equal_runs(name: str, images: Iterable[ArrayLike]) -> Iterator[Array]:
     arrays = (real_array(f"an image of {name}", image) for image in images)
     for _, run in itertools.groupby(arrays, lambda array: (array.shape, array.dtype)):
         yield np.array(list(run))
+
+
+def white_level(name: str, images: Array) -> int:
+    """That of the 8, 10, 12, 14 or 16 bits that uint16 uses; 1 for floats below 2; and otherwise 255."""
+    low, high = images.min(), images.max()
+    if images.dtype.kind == "u" and images.dtype.itemsize == 2:
+        return next((1 << bits) - 1 for bits in range(8, 17, 2) if high < 2**bits)
+    if not (low >= 0 and high <= 255):
+        raise ValueError(f"{name} of type {images.dtype} must lie in 0 to 255, but the values span {low} to {high}")
+    return 1 if images.dtype.kind in "bf" and high < 2 else 255

@@ -1,5 +1,6 @@
 """LBP histograms as a step of a scikit-learn pipeline."""
 
+import math
 from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
@@ -65,15 +66,11 @@ class LBPTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Iterable[ArrayLike], y: object = None) -> Self:
         """Check the settings on the first image, and note the number of features."""
-        self._n_features_out = self.transform(self._batches(X)[0][:1]).shape[1]
+        self._n_features_out = self._features(self._batches(X)[0][:1], mask=None).shape[1]
         return self
 
     def transform(self, X: Iterable[ArrayLike]) -> NDArray[np.float32]:
-        settings = self.get_params()
-        del settings["image_shape"]
-        if self.channel_axis is not None and self.channel_axis >= 0:
-            settings["channel_axis"] += 1
-        parts = [lbp_histograms(batch, **settings).reshape(len(batch), -1) for batch in self._batches(X)]
+        parts = [self._features(batch, self.mask) for batch in self._batches(X)]
         if len({part.shape[1] for part in parts}) > 1:
             raise ValueError("these images differ in their number of cells or channels; use grid, or one size")
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
@@ -83,12 +80,22 @@ class LBPTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             raise NotFittedError("call fit before asking for the features' names")
         return np.array([f"lbp{index}" for index in range(self._n_features_out)], dtype=object)
 
+    def _features(self, batch: Array, mask: ArrayLike | None) -> NDArray[np.float32]:
+        settings = self.get_params() | {"mask": mask}
+        del settings["image_shape"]
+        if self.channel_axis is not None and self.channel_axis >= 0:
+            settings["channel_axis"] += 1
+        return lbp_histograms(batch, **settings).reshape(len(batch), -1)
+
     def _batches(self, X: Any) -> list[Array]:
         mixed = isinstance(X, list | tuple) or getattr(X, "dtype", None) == np.dtype(object)
         batches = list(equal_runs("X", X)) if mixed else [real_array("X", X)]
         if not batches or batches[0].size == 0:
             raise ValueError("X holds no image")
         if self.image_shape is not None:
+            shape = tuple(self.image_shape)
+            if wrong := {batch.shape[1:] for batch in batches} - {shape, (math.prod(shape),)}:
+                raise ValueError(f"X holds samples of shape {wrong.pop()}, which are not flat images of shape {shape}")
             batches = [batch.reshape(len(batch), *self.image_shape) for batch in batches]
         for batch in batches:
             if batch.ndim != 3 + (self.channel_axis is not None):

@@ -1,6 +1,5 @@
 """The inversion paper's fidelity experiments on LFW: its Table 1, and its choice of sparsity."""
 
-import json
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,14 +12,14 @@ from lbpcore._runtime import info, thread_count
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.pattern import pattern_or_standard
 from lbpcore.experiments.pictures import glyph_pictures, sheet
+from lbpcore.experiments.results import RESULT_FILES, write_results
 from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.io import lfw
 from lbpcore.io.batch import map_files
-from lbpcore.io.files import atomic_write
 from lbpcore.io.images import write_png
 from lbpcore.metrics import psnr, ssim
 
-OUTPUTS = ("results.json", "report.md", "faces.png", "keys.png", "sparsity.png")
+OUTPUTS = (*RESULT_FILES, "faces.png", "keys.png", "sparsity.png")
 
 _PAPER_PSNR = (16.0015, 14.2344, 10.7258, 8.9185, 8.2662, 8.4797, 11.9588, 14.2227)  # Table 1, on FRGC.
 _SPARSITIES = (1, 2, 4, 8, 16, 32, 64, 128)
@@ -88,15 +87,12 @@ def run(faces: Faces, model: CoupledDictionary, folder: Path) -> dict[str, Any]:
         "sparsity": [{"n_nonzero": k, **scores} for k, (scores, _) in by_sparsity.items()],
     }
 
-    folder.mkdir(parents=True, exist_ok=True)
+    write_results(folder, results, report(results))
     originals = {"Original": faces.test[shown]}
     glyph_row = {"Glyph": glyph_pictures(glyphs[shown], pattern)}
     write_png(folder / "faces.png", sheet(originals | glyph_row | {"Inverted": by_key["LBP"][1]}))
     write_png(folder / "keys.png", sheet(originals | {key: images for key, (_, images) in by_key.items()}))
     write_png(folder / "sparsity.png", sheet(originals | {f"K = {k}": row for k, (_, row) in by_sparsity.items()}))
-    for name, text in (("report.md", report(results)), ("results.json", json.dumps(results, indent=2))):
-        with atomic_write(folder / name) as file:
-            file.write(f"{text}\n".encode())
     return results
 
 

@@ -13,8 +13,9 @@ from lbpcore._runtime import Progress, progress_callback, require_memory
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.glyphs import glyph_array
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
-from lbpcore.descriptors.pixels import image_array
-from lbpcore.learning.ksvd import KSVD, Seed, Update
+from lbpcore.descriptors.pixels import image_array, white_level
+from lbpcore.learning.arguments import Seed
+from lbpcore.learning.ksvd import KSVD, Update
 from lbpcore.learning.pursuit import decode, omp
 
 _BLOCK_PIXELS = 2**26  # Glyphs are inverted in blocks, so that the float copies stay small.
@@ -87,7 +88,7 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
     def fit(self, faces: ArrayLike, y: object = None) -> Self:
         """Learn from aligned grey faces of shape (count, height, width).
 
-        White is 65535 for uint16, 1 for floats that all lie in 0 to 1, and otherwise 255.
+        White is 255; or 1 for floats that are all below 2; or for uint16, that of the 8, 10, 12, 14 or 16 bits in use.
         """
         images = image_array("faces", faces)
         if images.ndim != 3 or images.size == 0:
@@ -102,7 +103,7 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         stacked = self._stack(images)
         means = stacked.mean(axis=0, dtype=np.float64).astype(np.float32)
         stacked -= means
-        pixel_norm, glyph_norm = np.sqrt(np.einsum("nhij,nhij->nh", stacked, stacked).sum(axis=0, dtype=float))
+        pixel_norm, glyph_norm = np.sqrt(np.einsum("nhij,nhij->h", stacked, stacked, dtype=float))
         if pixel_norm == 0 or glyph_norm == 0:
             raise ValueError(f"faces (shape {images.shape}) must hold at least two with different glyphs")
         weight = float(self.pixel_weight * glyph_norm / pixel_norm)
@@ -151,18 +152,9 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         """Shape (samples, 2, height, width): each face in grey levels of 0 to 255, and its glyph."""
         views = [images, images[..., ::-1]] if self.mirror else [images]
         require_memory(8 * len(views) * images.size, f"training on {len(images)} faces of shape {images.shape[1:]}")
-        scale = 255 / _white(images)
+        scale = 255 / white_level("faces", images)
         stacked = np.empty((len(views), len(images), 2, *images.shape[1:]), np.float32)
         for view, part in zip(views, stacked, strict=True):
             part[:, 1] = lbp(view, self.pattern, n_threads=self.n_threads)
             np.multiply(view, np.float32(scale), out=part[:, 0], casting="unsafe")
         return stacked.reshape(-1, *stacked.shape[2:])
-
-
-def _white(images: Array) -> int:
-    low, high = images.min(), images.max()
-    if images.dtype.kind == "u" and images.dtype.itemsize == 2:
-        return 65535
-    if not (low >= 0 and high <= 255):
-        raise ValueError(f"faces of type {images.dtype} must lie in 0 to 255, but they span {low} to {high}")
-    return 1 if images.dtype.kind in "bf" and high <= 1 else 255

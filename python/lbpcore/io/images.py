@@ -12,7 +12,22 @@ from lbpcore._arguments import Array
 from lbpcore._runtime import import_extra
 from lbpcore.io.files import FilePath, atomic_write
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".gif", ".pgm", ".ppm", ".pnm")
+IMAGE_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".jpe",
+    ".jfif",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".bmp",
+    ".gif",
+    ".pbm",
+    ".pgm",
+    ".ppm",
+    ".pnm",
+)
 
 _LUMA = (0.299, 0.587, 0.114)  # The weights of Pillow's "L".
 
@@ -40,11 +55,26 @@ def read_grey(path: FilePath) -> Array:
         ImageOps.exif_transpose(grey, in_place=True)
         if grey.mode == "I" and image.format == "PPM":
             return np.asarray(grey).astype(np.uint16)
+        if image.format == "TIFF" and grey is image and (pixels := _unusual_tiff(image)) is not None:
+            return pixels
         if grey.mode.startswith(("I", "F")):
             pixels = np.asarray(grey)
             return pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
         grey.info.pop("transparency", None)
         return np.asarray(grey.convert("L"))
+
+
+def _unusual_tiff(image: ImageFile) -> Array | None:
+    """The pixels of those grey TIFFs whose sign or polarity Pillow ignores."""
+    tags = image.getexif()
+    signed = np.max(tags.get(ExifTags.Base.SampleFormat, 1)) == 2
+    if image.mode == "L" and signed:
+        return np.asarray(image).view(np.int8)
+    if image.mode == "I" and not signed:
+        return np.asarray(image).view(np.uint32)
+    if image.mode.startswith("I;16") and tags.get(ExifTags.Base.PhotometricInterpretation) == 0:
+        return ~np.asarray(image).astype(np.uint16)
+    return None
 
 
 def _is_deep_colour(image: ImageFile) -> bool:
@@ -85,7 +115,7 @@ def _read_deep_colour(path: FilePath, image: ImageFile) -> Image.Image:
 
 
 def fit_square(pixels: Array, size: int) -> Array:
-    """The central square, resized to `size` by averaging areas."""
+    """The central square, resized to `size` by Pillow's BOX filter, as in the inversion protocol."""
     exact = pixels.dtype == np.uint8
     image = Image.fromarray(pixels if exact else pixels.astype(np.float32))
     resized = np.asarray(ImageOps.fit(image, (size, size), Image.Resampling.BOX))

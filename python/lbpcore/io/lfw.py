@@ -1,5 +1,8 @@
-"""Labeled Faces in the Wild: its lists of people, and the inversion protocol's crops."""
+"""Labeled Faces in the Wild: its lists of people and of pairs, and the inversion protocol's crops."""
 
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -7,19 +10,60 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lbpcore.io.images import open_image
+from lbpcore.io.people import Pairs
 
 _IMAGE_SIZE = (250, 250)
 _FACE_BOX = (61, 61, 189, 189)
+_MAX_LIST_BYTES = 2**28
 
 
-def read_people(path: Path) -> dict[str, int]:
-    """The number of images of each person in a list such as peopleDevTrain.txt. Its header is optional."""
+@dataclass(frozen=True, eq=False)
+class PairList(Pairs):
+    images: list[tuple[str, int]]
+    """The name and number of each image that `indices` refers to."""
+    folds: NDArray[np.int64] | None
+    """Each pair's fold, if the list's header has any."""
+
+
+def _read_list(path: Path) -> tuple[list[int], list[tuple[int, list[str]]]]:
+    """The header's numbers if there is one, and each other line's number and fields."""
+    if path.stat().st_size > _MAX_LIST_BYTES:
+        raise ValueError(f"{path} is larger than the limit of {_MAX_LIST_BYTES:,} bytes")
     try:
         text = path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise ValueError(f"{path} is not UTF-8 text") from error
     rows = [(number, line.split()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-    promised = int(rows.pop(0)[1][0]) if rows and len(rows[0][1]) == 1 and rows[0][1][0].isdecimal() else None
+    has_header = bool(rows) and len(rows[0][1]) <= 2 and all(field.isdecimal() for field in rows[0][1])
+    return [int(field) for field in rows.pop(0)[1]] if has_header else [], rows
+
+
+def read_pairs(path: Path) -> PairList:
+    """A list such as pairs.txt. Its header is optional: pairs of each kind, after the number of folds if it has any."""
+    header, rows = _read_list(path)
+    places: dict[tuple[str, int], int] = {}
+    indices, same = [], []
+    for number, fields in rows:
+        full = [*fields[:2], fields[0], fields[2]] if len(fields) == 3 else fields
+        if len(full) != 4 or not (full[1].isdecimal() and full[3].isdecimal()):
+            raise ValueError(
+                f"{path}, line {number}: expected 'name 1 2' or 'name 1 other 2', not {' '.join(fields)[:80]!r}"
+            )
+        indices.append([places.setdefault((name, int(image)), len(places)) for name, image in (full[:2], full[2:])])
+        same.append(full[0] == full[2])
+    if not rows:
+        raise ValueError(f"{path} lists no pairs")
+    if header and (promised := 2 * math.prod(header)) != len(rows):
+        raise ValueError(f"{path} lists {len(rows)} pairs, but its header says {promised}")
+    if header and np.any(np.reshape(same, (-1, 2 * header[-1])).sum(axis=1) != header[-1]):
+        raise ValueError(f"{path} does not have the {header[-1]} pairs of each kind that its header says")
+    folds = np.arange(len(rows)) // (2 * header[1]) if len(header) == 2 else None
+    return PairList(np.array(indices), np.array(same), list(places), folds)
+
+
+def read_people(path: Path) -> dict[str, int]:
+    """The number of images of each person in a list such as peopleDevTrain.txt. Its header is optional."""
+    header, rows = _read_list(path)
     people: dict[str, int] = {}
     for number, fields in rows:
         if len(fields) != 2 or not fields[1].isdecimal():
@@ -29,26 +73,32 @@ def read_people(path: Path) -> dict[str, int]:
         people[fields[0]] = int(fields[1])
     if not any(people.values()):
         raise ValueError(f"{path} lists no images")
-    if promised not in (None, len(people)):
-        raise ValueError(f"{path} lists {len(people)} people, but its header says {promised}")
+    if header not in ([], [len(people)]):
+        raise ValueError(f"{path} lists {len(people)} people, but its header says {header[-1]}")
     return people
 
 
+def images_of(people: dict[str, int]) -> Iterator[tuple[str, int]]:
+    return ((name, number) for name, count in people.items() for number in range(1, count + 1))
+
+
 def image_paths(root: Path, people: dict[str, int]) -> list[Path]:
-    """Every image of `people`. Their folders are in `root`/lfw, or in `root` itself. None may be missing."""
+    return find_images(root, images_of(people))
+
+
+def find_images(root: Path, images: Iterable[tuple[str, int]]) -> list[Path]:
+    """The files for names and numbers. Their folders are in `root`/lfw, or in `root` itself. None may be missing."""
     folder = root / "lfw" if (root / "lfw").is_dir() else root
     paths = []
-    for name, count in people.items():
-        for number in range(1, count + 1):
-            path = folder / name / f"{name}_{number:04d}.jpg"
-            if not path.is_file():
-                raise ValueError(f"{path} is missing")
-            paths.append(path)
+    for name, number in images:
+        paths.append(folder / name / f"{name}_{number:04d}.jpg")
+        if not paths[-1].is_file():
+            raise ValueError(f"{paths[-1]} is missing")
     return paths
 
 
 def read_face(path: Path, size: int) -> NDArray[np.uint8]:
-    """The central 128 pixels in grey, resized by averaging areas."""
+    """The central 128 pixels in grey, resized by Pillow's BOX filter."""
     with open_image(path) as image:
         if image.size != _IMAGE_SIZE:
             raise ValueError(f"it is {image.width}x{image.height}, and LFW's images are 250x250")

@@ -6,25 +6,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.sparse import csr_array
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sklearn.utils import Tags, check_array, check_random_state
+from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lbpcore import _core
 from lbpcore._arguments import (
-    Array,
     choice,
-    float_type,
-    real_array,
     real_number,
     whole_number,
-    with_plain_rows,
 )
 from lbpcore._runtime import Progress, execution
+from lbpcore.learning.arguments import Seed, draw_seed, given_start, sample_rows
 from lbpcore.learning.pursuit import Selection, decode, omp, pursuit_options
 
 Update: TypeAlias = Literal["approximate", "exact"]
 Init: TypeAlias = Literal["residuals", "samples"]
-Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
 
 class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]
@@ -109,12 +105,12 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
             choice("update", self.update, _core.AtomUpdate),
             choice("init", self.init if isinstance(self.init, str) else "samples", _core.FirstAtoms),
             bool(self.momentum),
-            _draw_seed(self.random_state),
+            draw_seed(self.random_state),
         )
-        samples = check_array(X, ensure_all_finite=False, estimator=self)
-        samples = with_plain_rows(samples, float_type(samples))
-        n_atoms = whole_number("n_atoms", self.n_atoms)
-        self.components_, errors, _ = _core.ksvd(samples, n_atoms, self._start(samples), options)
+        samples, n_atoms = sample_rows(self, X), whole_number("n_atoms", self.n_atoms)
+        self.components_, errors, _ = _core.ksvd(
+            samples, n_atoms, given_start(self.init, "n_atoms", n_atoms, samples), options
+        )
         self.errors_ = np.array(errors)
         self.n_iter_ = len(errors)
         validate_data(self, X, skip_check_array=True)
@@ -138,15 +134,6 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         check_is_fitted(self)
         return decode(csr_array(check_array(X, accept_sparse="csr")), self.components_, self.n_threads)
 
-    def _start(self, samples: Array) -> Array | None:
-        if isinstance(self.init, str):
-            return None
-        start = real_array("init", self.init)
-        shape = (self.n_atoms, samples.shape[1])
-        if start.shape != shape:
-            raise ValueError(f"init has shape {start.shape}, not (n_atoms, n_features) = {shape}; atoms are rows")
-        return with_plain_rows(start, samples.dtype)
-
     @property
     def _n_features_out(self) -> int:
         return len(self.components_)
@@ -155,8 +142,3 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         tags = super().__sklearn_tags__()
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
-
-
-def _draw_seed(random_state: Seed) -> int:
-    generator = random_state if isinstance(random_state, np.random.Generator) else check_random_state(random_state)
-    return int.from_bytes(generator.bytes(8), "little")

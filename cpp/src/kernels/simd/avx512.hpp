@@ -66,6 +66,20 @@ LBPCORE_INLINE __m512d load_first(const double* from, Index count) {
   return _mm512_maskz_loadu_pd((1U << count) - 1, from);
 }
 
+/// Writes first + lane for each of `lanes`, and junk up to 16 entries. Returns how many lanes there are.
+LBPCORE_INLINE Index list_lanes(__mmask16 lanes, Index first, std::int32_t* out) {
+  const __m512i numbers = _mm512_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+  _mm512_storeu_si512(
+      out, _mm512_maskz_compress_epi32(lanes, _mm512_add_epi32(numbers, _mm512_set1_epi32(static_cast<int>(first)))));
+  return _mm_popcnt_u32(lanes);
+}
+LBPCORE_INLINE Index list_lanes_at_most(__m512 a, __m512 b, Index first, std::int32_t* out) {
+  return list_lanes(_mm512_cmp_ps_mask(a, b, _CMP_LE_OQ), first, out);
+}
+LBPCORE_INLINE Index list_lanes_at_most(__m512d a, __m512d b, Index first, std::int32_t* out) {
+  return list_lanes(_mm512_cmp_pd_mask(a, b, _CMP_LE_OQ), first, out);
+}
+
 LBPCORE_INLINE __m512 blend_less(__m512 a, __m512 b, __m512 yes, __m512 no) {
   return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), no, yes);
 }

@@ -28,6 +28,8 @@ def test_equal_images_score_perfectly(faces):
         (np.zeros((6, 8)), np.zeros((6, 8)), "at least 7x7"),
         (np.zeros((8, 8)), np.full((8, 8), np.nan), "NaN"),
         (np.zeros((8, 8)), np.full((8, 8), 0.5), "peak=1"),
+        (np.full((8, 8), 0.5), np.full((8, 8), 1.2), "peak=1"),
+        (np.full((8, 8), 0.5), np.full((8, 8), 128, np.uint8), "one scale"),
         (np.zeros((8, 8), np.uint8), np.zeros((8, 8), np.uint16), "one scale"),
     ],
 )

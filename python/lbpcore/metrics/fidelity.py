@@ -10,8 +10,6 @@ from scipy.ndimage import uniform_filter
 from lbpcore._arguments import Array, real_number
 from lbpcore.descriptors.pixels import image_array
 
-__all__ = ["psnr", "ssim"]
-
 _WINDOW = 7
 _BLOCK_PIXELS = 2**16  # The float copies of a block stay in cache.
 
@@ -88,6 +86,6 @@ def _default_peak(first: Array, second: Array) -> float:
     kinds = {f"{array.dtype.kind}{array.dtype.itemsize}" for array in (first, second)}
     if kinds == {"u1", "u2"}:
         raise ValueError("one image is uint8 and the other uint16: bring them to one scale")
-    if first.dtype.kind == second.dtype.kind == "f" and 0 < max(first.max(initial=0), second.max(initial=0)) <= 1:
-        raise ValueError("these float images do not exceed 1: pass peak=1, or peak=255 if they are that dark")
+    if any(array.dtype.kind == "f" and 0 < array.max(initial=0) < 2 for array in (first, second)):
+        raise ValueError("float images seem to span 0 to 1: bring both to one scale and pass it, as in peak=1")
     return 65535 if "u2" in kinds else 255

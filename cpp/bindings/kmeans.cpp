@@ -1,0 +1,70 @@
+#include <optional>
+
+#include "bindings.hpp"
+
+namespace lbpcore::bindings {
+namespace {
+
+using Weights = std::optional<py::array_t<double, py::array::c_style>>;
+
+KmeansOptions weighted(KmeansOptions options, const Weights& weights, Index rows) {
+  if (weights && (weights->ndim() != 1 || weights->size() != rows)) {
+    throw py::value_error("sample_weight must have one entry for each of the " + std::to_string(rows) + " samples");
+  }
+  options.weights = weights ? weights->data() : nullptr;
+  return options;
+}
+
+template <typename Scalar>
+py::tuple as_tuple(Clusters<Scalar> clusters) {
+  const Index count = clusters.labels.size();
+  return py::make_tuple(adopt(std::move(clusters.centroids)), adopt(std::move(clusters.labels), {count}),
+                        clusters.inertia, clusters.iterations);
+}
+
+template <typename Scalar>
+py::tuple cluster(const Array<Scalar>& samples, Index count, const std::optional<Array<Scalar>>& start,
+                  const Weights& weights, const KmeansOptions& given) {
+  const MatrixView<const Scalar> rows = matrix_view(samples);
+  const MatrixView<const Scalar> first = start ? matrix_view(*start) : MatrixView<const Scalar>{};
+  const KmeansOptions options = weighted(given, weights, rows.rows);
+  return as_tuple(without_gil([&] { return start ? kmeans(rows, first, options) : kmeans(rows, count, options); }));
+}
+
+template <typename Scalar>
+py::tuple assign(const Array<Scalar>& samples, const Array<Scalar>& centroids, const Weights& weights,
+                 const KmeansOptions& given) {
+  const MatrixView<const Scalar> rows = matrix_view(samples);
+  const MatrixView<const Scalar> centres = matrix_view(centroids);
+  const KmeansOptions options = weighted(given, weights, rows.rows);
+  return as_tuple(without_gil([&] { return assign_clusters(rows, centres, options); }));
+}
+
+template <typename Scalar>
+void bind_scalar(py::module_& module) {
+  using py::arg;
+  module.def("kmeans", &cluster<Scalar>, arg("samples").noconvert(), arg("count"), arg("start").noconvert(),
+             arg("weights"), arg("options"));
+  module.def("assign_clusters", &assign<Scalar>, arg("samples").noconvert(), arg("centroids").noconvert(),
+             arg("weights"), arg("options"));
+}
+
+}  // namespace
+
+void bind_kmeans(py::module_& module) {
+  py::enum_<Seeding>(module, "Seeding")
+      .value("k-means++", Seeding::plus_plus)
+      .value("sample", Seeding::sample)
+      .value("uniform", Seeding::uniform)
+      .value("cluster", Seeding::cluster);
+  py::class_<KmeansOptions>(module, "KmeansOptions")
+      .def(py::init([](Metric metric, Seeding seeding, Index restarts, Index max_iterations, double tolerance,
+                       std::uint64_t seed, const Execution& execution) {
+             return KmeansOptions{metric, seeding, restarts, max_iterations, tolerance, nullptr, seed, execution};
+           }),
+           py::keep_alive<1, 8>());
+  bind_scalar<float>(module);
+  bind_scalar<double>(module);
+}
+
+}  // namespace lbpcore::bindings

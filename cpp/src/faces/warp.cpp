@@ -1,0 +1,75 @@
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "lbpcore/alignment.hpp"
+#include "support/check.hpp"
+
+namespace lbpcore {
+
+Similarity fit_similarity(const std::vector<Point>& from, const std::vector<Point>& to) {
+  require(from.size() == to.size() && from.size() >= 2, "a similarity needs two sets of at least 2 points each, not ",
+          from.size(), " and ", to.size());
+  const auto mean = [](const std::vector<Point>& points) {
+    return std::accumulate(points.begin(), points.end(), Point{}) / static_cast<double>(points.size());
+  };
+  const Point from_mean = mean(from);
+  const Point to_mean = mean(to);
+  Point product = 0;
+  double spread = 0;
+  for (std::size_t i = 0; i < from.size(); ++i) {
+    product += std::conj(from[i] - from_mean) * (to[i] - to_mean);
+    spread += std::norm(from[i] - from_mean);
+  }
+  const Point scale = product / spread;
+  require(std::isfinite(std::abs(scale)) && std::abs(scale) > 0,
+          "the points must be finite, and must not all coincide");
+  return {scale, to_mean - scale * from_mean};
+}
+
+void warp(MatrixView<const std::uint8_t> image, Similarity to_image, MatrixView<std::uint8_t> out) {
+  constexpr int max_samples = 16;
+  constexpr double far = 1 << 28;
+  require(image.rows >= 1 && image.cols >= 1, "the image (", image, ") is empty");
+  require(std::abs(to_image.shift) + std::abs(to_image.scale) * static_cast<double>(out.rows + out.cols) < far,
+          "the warp reaches too far outside the image");
+  const int samples = static_cast<int>(std::clamp<double>(std::round(std::abs(to_image.scale)), 1, max_samples));
+
+  // Positions are fixed-point, with 32 bits of fraction, of which the top 8 are used.
+  const auto fixed = [](double value) { return static_cast<Index>(std::llround(value * 0x1p32)); };
+  const Index step_x = fixed(to_image.scale.real());
+  const Index step_y = fixed(to_image.scale.imag());
+  const Index last_x = (image.cols - 1) << 32;
+  const Index last_y = (image.rows - 1) << 32;
+  std::vector<std::uint32_t> sums(out.cols);
+  for (Index row = 0; row < out.rows; ++row) {
+    std::fill(sums.begin(), sums.end(), 0);
+    for (int sample = 0; sample < samples * samples; ++sample) {
+      const std::div_t place = std::div(sample, samples);
+      const Point within = Point(place.rem + 0.5, place.quot + 0.5) / static_cast<double>(samples) - Point(0.5, 0.5);
+      const Point start = to_image(Point(0, static_cast<double>(row)) + within) + Point(1, 1) / 512.0;
+      Index x = fixed(start.real());
+      Index y = fixed(start.imag());
+      for (std::uint32_t& sum : sums) {
+        const Index inside_x = std::clamp<Index>(x, 0, last_x);
+        const Index inside_y = std::clamp<Index>(y, 0, last_y);
+        const auto across = static_cast<int>(inside_x >> 24 & 255);
+        const auto down = static_cast<int>(inside_y >> 24 & 255);
+        const std::uint8_t* top = image.row(inside_y >> 32) + (inside_x >> 32);
+        const std::uint8_t* bottom = top + (down > 0 ? image.stride : 0);
+        const Index right = across > 0 ? 1 : 0;
+        const int upper = 256 * top[0] + across * (top[right] - top[0]);
+        const int lower = 256 * bottom[0] + across * (bottom[right] - bottom[0]);
+        sum += 256 * upper + down * (lower - upper);
+        x += step_x;
+        y += step_y;
+      }
+    }
+    const double share = 1.0 / (65536.0 * samples * samples);
+    std::transform(sums.begin(), sums.end(), out.row(row), [&](std::uint32_t sum) {
+      return static_cast<std::uint8_t>((sum + 32768.0 * samples * samples) * share);
+    });
+  }
+}
+
+}  // namespace lbpcore

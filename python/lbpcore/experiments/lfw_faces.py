@@ -1,0 +1,78 @@
+"""LFW's faces as the verification protocol aligns them, cached between runs."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from lbpcore._arguments import Array
+from lbpcore._core import __version__
+from lbpcore._runtime import Progress
+from lbpcore.faces import EYES, SIDE, Detector, Face, align
+from lbpcore.faces.landmarks import bundled_landmarker
+from lbpcore.io.batch import map_files
+from lbpcore.io.files import atomic_write
+from lbpcore.io.images import read_grey
+
+_CENTRE = 125
+_CENTRAL_BOX = (71, 78, 108, 108)
+
+
+@dataclass(frozen=True, eq=False)
+class AlignedFaces:
+    faces: Array
+    detected: Array
+    """False where the central box stood in."""
+
+
+def central_face(faces: Iterable[Face]) -> Face | None:
+    """The face that an LFW image is named for: the surest whose box holds the image's centre."""
+    central = [f for f in faces if all(0 < _CENTRE - f.box[axis] < f.box[axis + 2] for axis in (0, 1))]
+    return max(central, key=lambda face: face.score, default=None)
+
+
+def _align(detector: Detector, path: Path) -> tuple[Array, bool]:
+    grey = read_grey(path)
+    face = central_face(each if isinstance(each, Face) else Face(each) for each in detector(grey))
+    return align(grey, face or _CENTRAL_BOX), face is not None
+
+
+def default_cache() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "lbpcore"
+
+
+def align_lfw(
+    paths: Sequence[Path], detector: Detector, cache: Path, n_threads: int | None, progress: Progress
+) -> AlignedFaces:
+    """Faces are cached by their file's contents, in a file that is named for everything else that shapes them."""
+    weights = b"".join(stage.weights.tobytes() for stage in bundled_landmarker().stages)
+    recipe = hashlib.sha256(repr((__version__, detector, SIDE, EYES, _CENTRAL_BOX)).encode() + weights).hexdigest()
+    file = cache / f"aligned-{recipe[:16]}.npz"
+    known: dict[str, tuple[Array, bool]] = {}
+    with (
+        suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile),
+        file.open("rb") as stream,
+        np.load(stream) as saved,
+    ):
+        known = dict(zip(saved["keys"].tolist(), zip(saved["faces"], saved["detected"], strict=True), strict=True))
+
+    keys = [hashlib.sha256(path.read_bytes()).hexdigest()[:32] for path in paths]
+    if new := {key: path for key, path in zip(keys, paths, strict=True) if key not in known}:
+        cache.mkdir(parents=True, exist_ok=True)
+        known |= zip(
+            new,
+            map_files(
+                partial(_align, detector), list(new.values()), n_threads, progress, "Aligning", in_processes=True
+            ),
+            strict=True,
+        )
+        faces, detected = zip(*known.values(), strict=True)
+        with atomic_write(file) as out:
+            np.savez(out, keys=list(known), faces=faces, detected=detected)
+    return AlignedFaces(*map(np.array, zip(*(known[key] for key in keys), strict=True)))

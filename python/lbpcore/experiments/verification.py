@@ -1,0 +1,159 @@
+"""The LBP-Faces paper's experiments on LFW: its Table 1 and Figure 4 on View 1, and its Figure 6 on View 2."""
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeAlias, get_args
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.decomposition import PCA
+
+from lbpcore._arguments import Array
+from lbpcore._runtime import info, progress_callback
+from lbpcore.experiments.lfw_faces import align_lfw
+from lbpcore.faces import Detector
+from lbpcore.io import lfw
+from lbpcore.io.people import Pairs
+from lbpcore.learning.kmeans import ClusterMetric
+from lbpcore.metrics import verification
+from lbpcore.verification.lbp_faces import LBPFaces
+
+_STARTS = ("sample", "uniform", "cluster")
+_CLUSTER_COUNTS = [2**power for power in range(1, 11)]
+_EIGENFACES = 100
+_ROC_POINTS = np.linspace(0, 1, 101)
+
+Scorer: TypeAlias = Callable[[Array], Array]
+"""From pairs of images to their scores."""
+Method: TypeAlias = Callable[[Array, Pairs], Scorer]
+"""From the images that it may learn from, and the training pairs among all images, to a scorer."""
+
+
+@dataclass(frozen=True, eq=False)
+class Protocol:
+    faces: Array
+    detected: Array
+    view1: list[tuple[Pairs, Pairs]]
+    """The training and the test pairs of each round."""
+    view2: list[tuple[Pairs, Pairs]]
+    cluster_all: bool
+    seconds: float
+
+
+def read_protocol(
+    root: Path, detector: Detector, cluster_all: bool, cache: Path, n_threads: int | None, progress: bool
+) -> Protocol:
+    started = time.perf_counter()
+    lists = [lfw.read_pairs(root / name) for name in ("pairsDevTrain.txt", "pairsDevTest.txt", "pairs.txt")]
+    folds = lists[2].folds
+    if folds is None or folds.max() < 1:
+        raise ValueError(f"{root / 'pairs.txt'} needs a header with at least two folds, such as '10 300'")
+    images = {image for each in lists for image in each.images}
+    for name in ("peopleDevTrain.txt", "peopleDevTest.txt") if cluster_all else ():
+        images |= set(lfw.images_of(lfw.read_people(root / name)))
+    places = {image: place for place, image in enumerate(sorted(images))}
+    aligned = align_lfw(lfw.find_images(root, places), detector, cache, n_threads, progress)
+
+    train, test, both = (
+        Pairs(np.array([places[image] for image in each.images])[each.indices], each.same) for each in lists
+    )
+    view2 = [(_chosen(both, folds != fold), _chosen(both, folds == fold)) for fold in np.unique(folds)]
+    return Protocol(aligned.faces, aligned.detected, [(train, test)], view2, cluster_all, time.perf_counter() - started)
+
+
+def _chosen(pairs: Pairs, which: Array) -> Pairs:
+    return Pairs(pairs.indices[which], pairs.same[which])
+
+
+def _cosines(vectors: Array, pairs: Array) -> Array:
+    """The mean over components, for vectors of shape (images, components, features)."""
+    first, second = vectors[pairs.T]
+    norms = np.maximum(np.linalg.norm(first, axis=2) * np.linalg.norm(second, axis=2), 1e-30)
+    return np.asarray((np.einsum("pcf,pcf->pc", first, second) / norms).mean(axis=1))
+
+
+def _lbp_faces(model: LBPFaces, histograms: Array, known: Array, pairs: Pairs) -> Scorer:
+    fitted = clone(model).fit_histograms(histograms[known], np.searchsorted(known, pairs.indices), pairs.same)
+    templates = fitted.transform_histograms(histograms)
+    return lambda indices: np.asarray(fitted.compare(*templates[indices.T]))
+
+
+def _eigenfaces(thumbnails: Array, known: Array, _pairs: Pairs) -> Scorer:
+    pca = PCA(min(_EIGENFACES, len(known) - 1), svd_solver="covariance_eigh").fit(thumbnails[known])
+    coordinates = pca.transform(thumbnails)
+    return lambda pairs: -np.linalg.norm(np.subtract(*coordinates[pairs.T]), axis=1)
+
+
+def _evaluate(method: Method, rounds: list[tuple[Pairs, Pairs]], everyone: Array | None) -> dict[str, Any]:
+    """Each round fits everything anew, the threshold too, on its training pairs and their images, or `everyone`."""
+    accuracies, areas, curves = [], [], []
+    for train, test in rounds:
+        score = method(np.unique(train.indices) if everyone is None else everyone, train)
+        seen, unseen = score(train.indices), score(test.indices)
+        threshold = verification(seen[train.same], seen[~train.same]).best_threshold
+        accuracies.append(float(np.mean((unseen >= threshold) == test.same)))
+        result = verification(unseen[test.same], unseen[~test.same])
+        areas.append(result.auc)
+        curves.append(np.interp(_ROC_POINTS, *result.roc()[:2]))
+    summary: dict[str, Any] = {"accuracy": float(np.mean(accuracies)), "auc": float(np.mean(areas))}
+    if len(rounds) > 1:
+        summary["standard_error"] = float(np.std(accuracies, ddof=1) / np.sqrt(len(rounds)))
+        summary |= {"folds": accuracies, "roc": {"far": _ROC_POINTS.tolist(), "vr": np.mean(curves, axis=0).tolist()}}
+    return summary
+
+
+def run(protocol: Protocol, model: LBPFaces, progress: bool) -> dict[str, Any]:
+    """What results.json holds. `model` has the settings that the tables vary."""
+    started = time.perf_counter()
+    faces = protocol.faces
+    histograms = model.histograms(faces)
+
+    def variant(described: Array = histograms, **changes: object) -> Method:
+        return partial(_lbp_faces, clone(model).set_params(**changes), described)
+
+    relit = clone(model).set_params(illumination=True).histograms(faces)
+    thumbnails = faces[:, 16:112, 16:112].reshape(-1, 32, 3, 32, 3).mean(axis=(2, 4), dtype=np.float32)
+    methods: dict[str, Method] = {
+        "lbp_faces": variant(),
+        "lbp_faces_unwhitened": variant(whiten=False),
+        "lbp_faces_illumination": variant(relit),
+        "lbp_faces_weighted": variant(learn_weights=True),
+        "lbp": lambda *_: partial(_cosines, histograms),
+        "lbp_centred": lambda known, _: partial(_cosines, histograms - histograms[known].mean(axis=0)),
+        "eigenfaces": partial(_eigenfaces, thumbnails.reshape(len(faces), -1)),
+    }
+    everyone = np.arange(len(faces)) if protocol.cluster_all else None
+    most = len(np.unique(protocol.view1[0][0].indices))
+    metrics = get_args(ClusterMetric)
+    view1: dict[tuple[str, ...], Method] = {
+        **{("view1", name): method for name, method in methods.items()},
+        **{("table1", init, metric): variant(init=init, metric=metric) for init in _STARTS for metric in metrics},
+        **{
+            ("figure4", metric, str(count)): variant(metric=metric, n_clusters=count)
+            for metric in ("euclidean", "cosine")
+            for count in _CLUSTER_COUNTS
+            if count <= most
+        },
+    }
+    jobs: Mapping[tuple[str, ...], Method] = view1 | {("view2", name): method for name, method in methods.items()}
+
+    results: dict[str, Any] = {}
+    report = progress_callback(progress, "Evaluating")
+    for done, ((*parents, name), method) in enumerate(jobs.items(), 1):
+        node = results
+        for parent in parents:
+            node = node.setdefault(parent, {})
+        node[name] = _evaluate(method, protocol.view2 if parents[0] == "view2" else protocol.view1, everyone)
+        if report:
+            report(done, len(jobs))
+    return results | {
+        "images": len(faces),
+        "undetected": int(np.count_nonzero(~protocol.detected)),
+        "cluster_all": protocol.cluster_all,
+        "settings": model.get_params(),
+        "machine": info(),
+        "seconds": {"aligning": protocol.seconds, "evaluating": time.perf_counter() - started},
+    }

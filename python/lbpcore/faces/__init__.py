@@ -1,0 +1,18 @@
+"""From a photo to an aligned face: detectors, landmarks and the warp."""
+
+from lbpcore.faces.alignment import COMPONENTS, EYES, SIDE, align, detect
+from lbpcore.faces.detectors import CascadeDetector, Detector, Face, HogDetector
+from lbpcore.faces.landmarks import LANDMARKS
+
+__all__ = [
+    "COMPONENTS",
+    "EYES",
+    "LANDMARKS",
+    "SIDE",
+    "CascadeDetector",
+    "Detector",
+    "Face",
+    "HogDetector",
+    "align",
+    "detect",
+]

@@ -1,0 +1,52 @@
+"""Pairs of images, and a user's own folder of people to draw them from."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from lbpcore._arguments import whole_number
+from lbpcore.io.files import FilePath, find_files
+from lbpcore.io.images import IMAGE_SUFFIXES
+
+
+@dataclass(frozen=True, eq=False)
+class Pairs:
+    indices: NDArray[np.int64]
+    """Shape (pairs, 2): places in a list of images."""
+    same: NDArray[np.bool_]
+    """Whether each pair shows one person."""
+
+
+def read_people_folder(folder: FilePath) -> dict[Path, str | None]:
+    """Each image below `folder`, and its person: the subfolder that it is in, or None if it lies at the top."""
+    root = Path(folder)
+    paths = find_files(root, IMAGE_SUFFIXES)
+    return {path: None if path.parent == root else path.relative_to(root).parts[0] for path in paths}
+
+
+def draw_pairs(people: ArrayLike, count: int = 3000, seed: int = 0) -> Pairs:
+    """Up to `count` distinct pairs of one person, and as many of two, from the person of each image.
+
+    Every person with two images is equally likely, so one with many images does not dominate.
+    """
+    count = whole_number("count", count, least=1)
+    _, owners, sizes = np.unique(np.asarray(people), return_inverse=True, return_counts=True)
+    if owners.ndim != 1 or len(sizes) < 2 or sizes.max() < 2:
+        raise ValueError("pairs need at least two people, and two images of one of them")
+    rng = np.random.default_rng(seed)
+    images, starts = np.argsort(owners, kind="stable"), np.cumsum(sizes) - sizes
+
+    def distinct(first_people: NDArray[np.int64], second_people: NDArray[np.int64]) -> NDArray[np.int64]:
+        pairs = np.sort(
+            [images[starts[each] + rng.integers(sizes[each])] for each in (first_people, second_people)], axis=0
+        ).T
+        pairs = pairs[pairs[:, 0] != pairs[:, 1]]
+        return np.asarray(pairs[np.sort(np.unique(pairs, axis=0, return_index=True)[1])][:count])
+
+    draws = 16 * count + 64
+    repeated, anyone = rng.choice(np.flatnonzero(sizes > 1), draws), rng.integers(len(sizes), size=draws)
+    genuine = distinct(repeated, repeated)
+    impostors = distinct(anyone, (anyone + rng.integers(1, len(sizes), draws)) % len(sizes))
+    return Pairs(np.concatenate([genuine, impostors]), np.arange(len(genuine) + len(impostors)) < len(genuine))

@@ -1,0 +1,1 @@
+"""Deciding whether two photos show one person."""

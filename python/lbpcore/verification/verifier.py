@@ -1,0 +1,80 @@
+"""What every verifier does with its templates: score pairs, set a threshold, and decide."""
+
+from abc import ABC, abstractmethod
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from lbpcore._arguments import Array, real_array
+from lbpcore.faces import SIDE, Detector, align
+from lbpcore.faces.photos import Photo
+from lbpcore.io.people import Pairs
+from lbpcore.metrics import verification
+
+
+class Decision(NamedTuple):
+    score: float
+    """Higher is more alike."""
+    same: bool
+
+
+class Verifier(BaseEstimator, ABC):  # type: ignore[misc]
+    threshold_: float | None
+
+    @abstractmethod
+    def transform(self, aligned: ArrayLike) -> NDArray[np.float32]:
+        """A template for each aligned face."""
+
+    @abstractmethod
+    def compare(self, first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
+        """The score of each template in `first` with its counterpart in `second`. Higher is more alike."""
+
+    def calibrate(self, aligned: ArrayLike, pairs: ArrayLike, same: ArrayLike, far: float | None = None) -> Self:
+        """Set the threshold from labelled pairs, as in `fit`: for this false-accept rate, or for the fewest errors."""
+        templates = self.transform(aligned)
+        self.threshold_ = self._threshold(templates, checked_pairs(pairs, same, len(templates)), far)
+        return self
+
+    def similarity(self, photo_a: Photo, photo_b: Photo, *, detector: Detector | None = None) -> float:
+        """The score of the most prominent face in each photo. A photo without a face is a ValueError."""
+        check_is_fitted(self)
+        first, second = self.transform([align(photo, detector=detector) for photo in (photo_a, photo_b)])
+        return float(self.compare(first, second))
+
+    def verify(self, photo_a: Photo, photo_b: Photo, *, detector: Detector | None = None) -> Decision:
+        """`similarity`, and whether it reaches the threshold."""
+        check_is_fitted(self)
+        if self.threshold_ is None:
+            raise ValueError("this model has no threshold: fit it with pairs, or call calibrate")
+        score = self.similarity(photo_a, photo_b, detector=detector)
+        return Decision(score, score >= self.threshold_)
+
+    def _threshold(self, templates: Array, pairs: Pairs, far: float | None = None) -> float:
+        scores = self.compare(*templates[pairs.indices.T])
+        roc = verification(scores[pairs.same], scores[~pairs.same])
+        return float(roc.best_threshold if far is None else roc.threshold_at_far(far))
+
+
+def aligned_faces(aligned: ArrayLike) -> Array:
+    faces = real_array("aligned", aligned)
+    if faces.ndim not in (2, 3) or faces.shape[-2:] != (SIDE, SIDE):
+        raise ValueError(f"aligned (shape {faces.shape}) must be {SIDE}x{SIDE} grey faces from lbpcore.faces.align")
+    return faces
+
+
+def checked_pairs(pairs: ArrayLike | None, same: ArrayLike | None, n_faces: int) -> Pairs:
+    if pairs is None or same is None:
+        raise ValueError("pairs and same must be given together")
+    indices, labels = real_array("pairs", pairs), real_array("same", same)
+    if indices.shape != (labels.size, 2) or labels.ndim != 1 or indices.dtype.kind not in "iu":
+        raise ValueError(
+            f"pairs (shape {indices.shape}) must be two integers for each entry of same (shape {labels.shape})"
+        )
+    if set(np.unique(labels).tolist()) != {0, 1}:
+        raise ValueError("same must be True or False for each pair, and must hold both")
+    if indices.min() < 0 or indices.max() >= n_faces:
+        raise ValueError(f"pairs spans {indices.min()} to {indices.max()}, but there are {n_faces} faces")
+    return Pairs(indices.astype(np.int64), labels.astype(bool))
