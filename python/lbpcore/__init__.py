@@ -1,4 +1,4 @@
-"""Fast, exact Local Binary Patterns, OMP and K-SVD, and the inversion of LBP faces."""
+"""Fast, exact Local Binary Patterns, OMP, K-SVD and k-means; LBP inversion and face verification."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING

@@ -21,7 +21,7 @@ from lbpcore.cli.train import train
 )
 @click.version_option(__version__)
 def commands() -> None:
-    """Code images as Local Binary Patterns, and turn the codes back into images."""
+    """Code images as Local Binary Patterns, turn the codes back into images, and train face verifiers."""
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

@@ -1,1 +1,1 @@
-"""Sparse coding and dictionary learning."""
+"""Sparse coding, dictionary learning and clustering."""
