@@ -90,9 +90,10 @@ std::vector<Index> draw_spread_rows(const Space<Scalar>& space, Index count, Ran
         trial_totals[trial][part] = total;
       }
     });
-    std::vector<double> sums;
-    for (std::size_t trial = 0; trial < candidates.size(); ++trial)
-      sums.push_back(std::accumulate(trial_totals[trial].begin(), trial_totals[trial].end(), 0.0));
+    std::vector<double> sums(candidates.size());
+    for (std::size_t trial = 0; trial < sums.size(); ++trial) {
+      sums[trial] = std::accumulate(trial_totals[trial].begin(), trial_totals[trial].end(), 0.0);
+    }
     const Index best = std::min_element(sums.begin(), sums.end()) - sums.begin();
     chosen.push_back(candidates[best]);
     costs.swap(trial_costs[best]);
