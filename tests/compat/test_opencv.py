@@ -26,7 +26,7 @@ def assert_same(ours, theirs, queries):
     assert_array_equal(ours.getLabels(), theirs.getLabels(), strict=True)
     for query in queries:
         (label, distance), (their_label, their_distance) = ours.predict(query), theirs.predict(query)
-        assert distance == pytest.approx(their_distance, rel=1e-9)
+        assert distance == pytest.approx(their_distance, rel=3e-7)  # Its scalar loop subtracts in float32.
         assert label == their_label == ours.predict_label(query)
 
 
