@@ -2,7 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -43,11 +43,16 @@ def plan(inputs: Sequence[Path], output: Path, readable: Collection[str], writab
         tasks = [Task(inputs[0], output)]
     else:
         tasks = _into_folder(inputs, output, readable, writable[0])
-    sources = {_identity(task.source) for task in tasks} - {None}
-    for task in tasks:
-        if _identity(task.target) in sources:
-            raise ValueError(f"{task.target} is an input, and would be overwritten; name another output")
+    check_not_inputs((task.target for task in tasks), (task.source for task in tasks))
     return tasks
+
+
+def check_not_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Fails if an output is an input, under any name."""
+    sources = set(map(_identity, inputs)) - {None}
+    for output in outputs:
+        if _identity(output) in sources:
+            raise ValueError(f"{output} is an input, and would be overwritten; name another output")
 
 
 def _identity(path: Path) -> tuple[int, int] | None:

@@ -129,11 +129,10 @@ def lbp_faces(
 
 
 def _check_output(output: Path, force: bool, inputs: Iterable[Path]) -> None:
-    from lbpcore.cli.outputs import check_writable
+    from lbpcore.cli.outputs import check_not_inputs, check_writable
 
     check_writable(output, force)
-    if output.exists() and any(output.samefile(path) for path in inputs if path.exists()):
-        raise ValueError(f"{output} is an input, and would be overwritten; name another output")
+    check_not_inputs([output], inputs)
 
 
 def _read_faces(paths: list[Path], size: int | None, batch: Batch) -> Array:
