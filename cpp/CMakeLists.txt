@@ -22,6 +22,11 @@ add_library(lbpcore STATIC
   src/faces/warp.cpp
   src/histogram/counting.cpp
   src/histogram/histogram.cpp
+  src/inversion/envelope.cpp
+  src/inversion/inversion.cpp
+  src/inversion/links.cpp
+  src/inversion/ordering.cpp
+  src/inversion/relaxation.cpp
   src/kmeans/assigner.cpp
   src/kmeans/centroids.cpp
   src/kmeans/kmeans.cpp
@@ -35,6 +40,7 @@ add_library(lbpcore STATIC
   src/lbp/pattern.cpp
   src/lbp/sampling.cpp
   src/lbp/tile_coder.cpp
+  src/metrics/all_pairs.cpp
   src/sparse_coding/encoder.cpp
   src/sparse_coding/gram_coder.cpp
   src/sparse_coding/residual_coder.cpp

@@ -18,6 +18,7 @@ void bind_alignment(py::module_& module);
 void bind_distance(py::module_& module);
 void bind_execution(py::module_& module);
 void bind_histogram(py::module_& module);
+void bind_inversion(py::module_& module);
 void bind_kmeans(py::module_& module);
 void bind_lbp(py::module_& module);
 void bind_learning(py::module_& module);
@@ -49,7 +50,7 @@ ImageBatch<const T> image_batch(const Array<T>& array) {
           array.shape(2),
           stride_of(array, 1),
           stride_of(array, 0),
-          array.shape(2) > 1 ? stride_of(array, 2) : 1};
+          array.shape(2) > 1 && array.size() > 0 ? stride_of(array, 2) : 1};
 }
 
 /// Calls `bind` with a zero of each pixel type.
@@ -79,6 +80,17 @@ template <typename Work>
 auto without_gil(const Work& work) {
   const py::gil_scoped_release released;
   return work();
+}
+
+/// A new array of images, which `fill` writes without the GIL.
+template <typename Out, typename Fill>
+py::array filled(Index count, ImageSize size, const Execution& execution, const Fill& fill) {
+  require_memory(static_cast<double>(count * size.height * size.width) * sizeof(Out), "the array of results",
+                 execution);
+  py::array_t<Out> codes({count, size.height, size.width});
+  const ImageBatch<Out> out{codes.mutable_data(), count, size.height, size.width};
+  without_gil([&] { fill(out); });
+  return std::move(codes);
 }
 
 }  // namespace lbpcore::bindings

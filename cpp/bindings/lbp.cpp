@@ -20,16 +20,6 @@ Pairs to_pairs(const Pattern& pattern) {
   return pairs;
 }
 
-/// A new array of images, which `fill` writes without the GIL.
-template <typename Out, typename Fill>
-py::array filled(Index count, ImageSize size, const Execution& execution, const Fill& fill) {
-  require_memory(static_cast<double>(count * size.height * size.width) * sizeof(Out), "the array of codes", execution);
-  py::array_t<Out> codes({count, size.height, size.width});
-  const ImageBatch<Out> out{codes.mutable_data(), count, size.height, size.width};
-  without_gil([&] { fill(out); });
-  return std::move(codes);
-}
-
 template <typename Code, typename Pixel>
 py::array code_as(ImageBatch<const Pixel> images, const Pattern& pattern, const LbpOptions& options) {
   return filled<Code>(images.count, coded_size({images.height, images.width}, pattern, options.border),

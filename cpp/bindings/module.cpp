@@ -9,5 +9,6 @@ PYBIND11_MODULE(_core, module) {
   lbpcore::bindings::bind_distance(module);
   lbpcore::bindings::bind_learning(module);
   lbpcore::bindings::bind_kmeans(module);
+  lbpcore::bindings::bind_inversion(module);
   lbpcore::bindings::bind_alignment(module);
 }

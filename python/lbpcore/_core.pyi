@@ -154,3 +154,13 @@ def find_landmarks(
     stages: Sequence[tuple[int, int, NDArray[np.float32]]],
     /,
 ) -> list[complex]: ...
+def invert(codes: NDArray[Any], pattern: Pattern, border: Border, execution: Execution) -> NDArray[np.uint8]: ...
+def recover_pattern(codes: NDArray[Any], execution: Execution) -> Pattern: ...
+def all_pairs(
+    queries: NDArray[Any],
+    gallery: NDArray[Any],
+    query_ids: NDArray[np.int64],
+    gallery_ids: NDArray[np.int64],
+    exclude_self: bool,
+    execution: Execution,
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int64], NDArray[np.int64], int, int]: ...

@@ -4,9 +4,11 @@
 #pragma once
 
 #include "lbpcore/alignment.hpp"
+#include "lbpcore/all_pairs.hpp"
 #include "lbpcore/compat.hpp"
 #include "lbpcore/distance.hpp"
 #include "lbpcore/histogram.hpp"
+#include "lbpcore/inversion.hpp"
 #include "lbpcore/kmeans.hpp"
 #include "lbpcore/ksvd.hpp"
 #include "lbpcore/lbp.hpp"

@@ -3,6 +3,7 @@
 #include "kernels/counts.hpp"
 #include "kernels/labels.hpp"
 #include "kernels/lbp.hpp"
+#include "kernels/relaxation.hpp"
 #include "kernels/sampling.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
@@ -21,6 +22,7 @@ constexpr ImageKernels image_table{for_pixels<std::uint8_t>,
                                    for_codes<std::uint16_t>,
                                    for_codes<std::uint32_t>,
                                    for_codes<std::uint64_t>,
+                                   {pull_links, shrink_rows, grow_rows, step_ahead, step_rounded},
                                    code_samples,
                                    variance,
                                    sum_counts,

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "kernels/arguments.hpp"
+#include "kernels/inversion_table.hpp"
 
 namespace lbpcore::kernels {
 
@@ -110,7 +111,8 @@ struct ImageKernels : PixelKernels<std::uint8_t>,
                       CodeKernels<std::uint8_t>,
                       CodeKernels<std::uint16_t>,
                       CodeKernels<std::uint32_t>,
-                      CodeKernels<std::uint64_t> {
+                      CodeKernels<std::uint64_t>,
+                      InversionKernels {
   void (*code_samples)(const SampleTile& tile, void* codes, Index stride);
   void (*variance)(const SampleTile& tile, double* out, Index stride);
   std::uint64_t (*sum_counts)(const std::uint32_t* counts, Index bins, bool squared);

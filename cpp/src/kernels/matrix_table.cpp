@@ -1,4 +1,5 @@
 // Compiled once for each instruction set, with LBPCORE_LEVEL as its namespace.
+#include "kernels/cells.hpp"
 #include "kernels/distance.hpp"
 #include "kernels/nearest.hpp"
 #include "kernels/product.hpp"
@@ -7,11 +8,11 @@
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 
 template <typename T>
-constexpr RealKernels<T> for_reals{contains_nan<T>,     norm<T>,        divide<T>,       dot_rows<T>,
-                                   add_rows<T>,         any_product<T>, non_negative<T>, compare_rows<T>,
-                                   finish_distances<T>, centre<T>,      find_at_most<T>, list_at_most<T>,
-                                   accumulate<T>,       loosen<T>,      bound_panel<T>,  quantise<T>,
-                                   dequantise<T>,       best_atom<T>,   solve<T>,        pursue<T>};
+constexpr RealKernels<T> for_reals{
+    contains_nan<T>, norm<T>,         divide<T>,           dot_rows<T>,      add_rows<T>,     any_product<T>,
+    non_negative<T>, compare_rows<T>, finish_distances<T>, centre<T>,        find_at_most<T>, list_at_most<T>,
+    accumulate<T>,   loosen<T>,       bound_panel<T>,      quantise<T>,      dequantise<T>,   best_atom<T>,
+    solve<T>,        pursue<T>,       find_buckets<T>,     count_in_cells<T>};
 
 constexpr MatrixKernels matrix_table{for_reals<float>, for_reals<double>, panel_vectors * vector_bytes,
                                      product<Term::product, std::int32_t>};

@@ -88,6 +88,17 @@ struct PanelScan {
   T* least;   ///< The least of those.
 };
 
+constexpr Index cut_segments = 2048;
+constexpr Index cut_window = 16;
+
+/// Sorted cuts for scores from -1 to 1. That range has `cut_segments` equal segments, each of equal buckets.
+template <typename T>
+struct CutTable {
+  const std::int32_t* firsts;  ///< Each segment's first bucket, and then the number of buckets.
+  const std::int32_t* starts;  ///< For each bucket, the last cut of those before it, or cut 0.
+  const T* cuts;               ///< The first is below every score, and `cut_window` infinities follow the last.
+};
+
 template <typename T>
 struct RealKernels {
   bool (*contains_nan)(const Rows<T>& rows, bool or_infinity);
@@ -133,6 +144,10 @@ struct RealKernels {
   /// reciprocals on its diagonal.
   void (*solve)(const T* factor, const T* components, T* coefficients, Index count);
   GramOutcome (*pursue)(const GramProblem<T>& problem, const GramSignal<T>& signal);
+
+  void (*find_buckets)(const std::int32_t* firsts, const T* scores, Index count, std::int32_t* buckets);
+  /// Adds 1 to counts[2k] for each score that equals cut k, and to counts[2k + 1] for each between it and the next.
+  void (*count_in_cells)(const CutTable<T>& table, const T* scores, Index count, Index* counts);
 };
 
 struct MatrixKernels : RealKernels<float>, RealKernels<double> {

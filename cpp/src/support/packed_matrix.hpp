@@ -78,11 +78,11 @@ class PackedMatrix {
   /// The number of rows, with the zero rows that fill the last panel.
   Index padded() const { return padded_; }
 
-  /// out = left * this^T, for the first `out.cols` rows of this, which is a multiple of `kernels::max_lanes`.
+  /// out = left * this^T, for `out.cols` rows of this from `first`. Both are multiples of `kernels::max_lanes`.
   void multiply(MatrixView<const T> left, MatrixView<T> out,
-                [[maybe_unused]] kernels::Term term = kernels::Term::product) const {
-    const kernels::Product<T> product{left.data,      left.stride, left.rows, left.cols,
-                                      values_.data(), out.cols,    out.data,  out.stride};
+                [[maybe_unused]] kernels::Term term = kernels::Term::product, Index first = 0) const {
+    const kernels::Product<T> product{left.data, left.stride, left.rows, left.cols, values_.data() + first * left.cols,
+                                      out.cols,  out.data,    out.stride};
     if constexpr (std::is_integral_v<T>) {
       matrix_kernels().quantised_product(product);
     } else {

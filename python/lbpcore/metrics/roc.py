@@ -60,7 +60,11 @@ class Verification:
     def _just_above_next(self, point: int) -> np.float64:
         """A NumPy scalar, as a Python float would be rounded down in a comparison with float32 scores."""
         last = point + 1 == len(self.thresholds)
-        return np.float64(self.thresholds[point] if last else np.nextafter(self.thresholds[point + 1], np.inf))
+        return np.float64(self.thresholds[point] if last else np.nextafter(self._highest_score(point + 1), np.inf))
+
+    def _highest_score(self, point: int) -> float:
+        """Among those that this point is the first to accept."""
+        return float(self.thresholds[point])
 
     def _point_at_far(self, far: float) -> int:
         total = int(self.impostors[-1])
