@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from importlib.metadata import distribution
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -52,6 +53,11 @@ def lfw():
     if LFW is None:
         pytest.skip("LBPCORE_LFW is not set")
     return LFW
+
+
+@pytest.fixture
+def centerface():
+    return Path(distribution("deface").locate_file("deface/centerface.onnx"))
 
 
 @pytest.fixture

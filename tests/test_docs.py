@@ -28,6 +28,7 @@ def test_a_pages_code_runs_and_its_assertions_hold(page, tmp_path, monkeypatch):
 
 def test_docstring_examples_hold():
     names = [module.name for module in pkgutil.walk_packages(lbpcore.__path__, "lbpcore.") if "._" not in module.name]
+    names = [name for name in names if not re.search("network|neural_training", name)]  # They need PyTorch.
     results = [doctest.testmod(importlib.import_module(name), extraglobs={"np": np}) for name in names]
     assert sum(result.attempted for result in results) > 15
     assert sum(result.failed for result in results) == 0

@@ -63,6 +63,8 @@ def test_a_forked_child_gives_the_same_answer(before, python):
     "call",
     [
         "lbpcore.KSVD(256, max_iter=10**9).fit(rows[:20000, :64])",
+        "lbpcore.invert(np.broadcast_to(lbpcore.lbp(rows[:512]), (1000, 512, 512)), lbpcore.Pattern.circular())",
+        "lbpcore.metrics.all_pairs(*[np.resize(rows, (10**6, 8))] * 2, *[np.arange(10**6)] * 2)",
         "lbpcore.KMeans(2000, n_init=10**6).fit(rows)",
         "lbpcore.nearest_neighbors(*[np.broadcast_to(rows[0], (10**6, 512))] * 2, metric='l1')",
         "lbpcore.omp(np.broadcast_to(rows[0], (10**6, 512)), rows[:2000], max_error=0)",

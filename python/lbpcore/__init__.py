@@ -9,15 +9,18 @@ from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.histograms import lbp_histograms
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.distances import nearest_neighbors, pairwise_distances
+from lbpcore.inversion.methods import invert
+from lbpcore.inversion.ordering import recover_pattern
 
 if TYPE_CHECKING:
-    from lbpcore import compat, faces, metrics
+    from lbpcore import compat, faces, metrics, privacy
     from lbpcore.descriptors.transformer import LBPTransformer
     from lbpcore.inversion.coupled import CoupledDictionary
     from lbpcore.learning.kmeans import KMeans
     from lbpcore.learning.ksvd import KSVD
     from lbpcore.learning.pursuit import omp
     from lbpcore.models import load, save
+    from lbpcore.privacy import deappear, keygen, reappear
     from lbpcore.verification.lbp_faces import LBPFaces
 
 __all__ = [
@@ -29,8 +32,11 @@ __all__ = [
     "Pattern",
     "__version__",
     "compat",
+    "deappear",
     "faces",
     "info",
+    "invert",
+    "keygen",
     "lbp",
     "lbp_histograms",
     "load",
@@ -38,10 +44,13 @@ __all__ = [
     "nearest_neighbors",
     "omp",
     "pairwise_distances",
+    "privacy",
+    "reappear",
+    "recover_pattern",
     "save",
 ]
 
-# These need SciPy, scikit-learn or PyYAML, which are slow to import, so they load on first use.
+# These need other packages, which are slow to import, so they load on first use.
 _HOMES = {
     "CoupledDictionary": "inversion.coupled",
     "KMeans": "learning.kmeans",
@@ -50,9 +59,13 @@ _HOMES = {
     "KSVD": "learning.ksvd",
     "LBPTransformer": "descriptors.transformer",
     "compat": "compat",
+    "deappear": "privacy",
+    "keygen": "privacy",
     "load": "models",
     "metrics": "metrics",
     "omp": "learning.pursuit",
+    "privacy": "privacy",
+    "reappear": "privacy",
     "save": "models",
 }
 

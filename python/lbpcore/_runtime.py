@@ -87,6 +87,15 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
         raise ImportError(f'{purpose} needs {package}: run pip install ".[{extra}]" in the lbpcore clone') from error
 
 
+def missing_extra(need: Callable[[], object]) -> str | None:
+    """What `import_extra` says if `need` fails, for a run that can leave that part out and report it."""
+    try:
+        need()
+    except ImportError as error:
+        return str(error)
+    return None
+
+
 def info() -> dict[str, str | int | bool]:
     """The version, the instruction set in use, whether OpenMP is built in, and the default thread count."""
     return {

@@ -1,13 +1,21 @@
 import json
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 import pytest
 from PIL import Image
+from sklearn.metrics import roc_auc_score
+from sklearn.metrics.pairwise import cosine_similarity
 
 import lbpcore
 from lbpcore import CoupledDictionary, lbp
+from lbpcore.experiments.inversion import run
+from lbpcore.experiments.inversion_faces import Faces
 from lbpcore.io.images import read_grey
+
+SIZES = ("--size", 32, "--size", 64)
 
 
 @pytest.fixture
@@ -22,7 +30,7 @@ def small_lfw(write, faces):
 
 
 def test_the_experiment_follows_its_protocol(cli, small_lfw, faces):
-    result = cli("experiment", "inversion", "--lfw", small_lfw, "-o", "out", "--atoms", 40, "--json")
+    result = cli("experiment", "inversion", "--lfw", small_lfw, "-o", "out", "--atoms", 40, "--json", *SIZES)
     results = json.loads(result.out)
     assert results == json.loads(Path("out/results.json").read_text())
     model = CoupledDictionary(n_atoms=40, random_state=0).fit(faces[:48])
@@ -31,7 +39,25 @@ def test_the_experiment_follows_its_protocol(cli, small_lfw, faces):
         assert row["psnr"] == pytest.approx(lbpcore.metrics.psnr(faces[48:60], inverted).mean())
     assert [row["n_nonzero"] for row in results["sparsity"]] == [1, 2, 4, 8, 16, 32]
     assert f"| LBP-S7 | {results['table1'][7]['psnr']:.2f} |" in Path("out/report.md").read_text()
-    for name in ("faces", "keys", "sparsity"):
+    assert list(results["sizes"]) == ["32", "64"]
+    assert results["keys_recovered"] == {"3x3": 1, "5x5": 1, "7x7": 1}
+
+    originals, people = faces[48:60], np.arange(12) // 6
+    others = ~np.eye(12, dtype=bool)
+
+    def auc(queries):
+        scores = cosine_similarity(queries.reshape(12, -1), originals.reshape(12, -1))
+        return pytest.approx(roc_auc_score(np.equal.outer(people, people)[others], scores[others]))
+
+    rows = results["sizes"]["32"]
+    assert (rows["original"]["auc"], rows["glyph"]["auc"]) == (auc(originals), auc(lbp(originals)))
+    assert rows["dictionary"]["auc"] == auc(model.invert(lbp(originals)))
+    assert rows["original"]["vr"]["0.001"] is None
+    for method in ("direct", "neural"):
+        assert rows[method]["auc"] == auc(lbpcore.invert(lbp(originals), method=method))
+        wrong = lbpcore.invert(lbp(originals, lbpcore.Pattern.square().rotated(5)), method=method)
+        assert results["table3"][method][5]["auc"] == auc(wrong)
+    for name in ("faces", "keys", "sparsity", "figure5"):
         assert read_grey(f"out/{name}.png").shape[1] > 1000
     assert "--force" in cli("experiment", "inversion", "--lfw", small_lfw, "-o", "out").errors[0]
 
@@ -39,7 +65,7 @@ def test_the_experiment_follows_its_protocol(cli, small_lfw, faces):
 def test_validation_reads_no_test_person(cli, small_lfw):
     Path("data/peopleDevTest.txt").unlink()
     results = json.loads(
-        cli("experiment", "inversion", "--lfw", small_lfw, "--validation", "--radius", 2, "--json").out
+        cli("experiment", "inversion", "--lfw", small_lfw, "--validation", "--radius", 2, "--size", 32, "--json").out
     )
     assert (results["split"], results["train_images"], results["test_images"]) == ("validation", 36, 12)
 
@@ -52,12 +78,46 @@ def test_a_missing_image_stops_the_experiment(cli, small_lfw):
 
 
 def test_lfw_reaches_the_papers_psnr_with_the_right_key_alone(cli, lfw):
-    results = json.loads(cli("experiment", "inversion", "--lfw", lfw, "--json").out)
+    results = json.loads(
+        cli("experiment", "inversion", "--lfw", lfw, "--size", 32, "--skip", "direct", "--skip", "neural", "--json").out
+    )
     assert (results["train_images"], results["test_images"]) == (9525, 3708)
     right, *wrong = (row["psnr"] for row in results["table1"])
     assert right >= 16.0
     assert len(wrong) == 7
     assert max(wrong) < right
+    assert min(results["keys_recovered"].values()) >= 0.99
+
+
+def test_a_folder_of_people_is_cropped_split_and_matched(cli, write, people):
+    for person, number in np.ndindex(4, 2):
+        write(f"own/{person}/{number}.png", people[person, number])
+    write("own/0/wall.png", np.zeros((200, 200), np.uint8))
+    weights = Path(find_spec("face_recognition_models").origin).with_name("models")
+    result = cli(
+        "experiment", "inversion", "--people", "own", "--size", 128, "--skip", "neural", "--matcher", weights, "--json"
+    )
+    assert (result.status, result.errors) == (1, ["lbpcore: no face was found in own/0/wall.png"])
+    results = json.loads(result.out)
+    assert (results["train_images"], results["test_images"], results["left_out"]) == (4, 4, [])
+    matched = results["table4"]["matcher"]
+    assert matched["original"]["auc"] == matched["direct"]["auc"] == 1
+    assert "## Table 4" in Path("lbpcore-inversion/report.md").read_text()
+
+
+def test_the_matcher_is_any_function(faces):
+    given = Faces(list(faces[:9]), list(faces[9:15]), list("aabbbc"), "test")
+    results, _ = run(given, CoupledDictionary(n_atoms=9), [32], [], lambda images: np.eye(2)[[0, 0, 1, 1]])
+    assert results["table4"]["images"] == 4
+    assert results["table4"]["matcher"]["glyph"]["auc"] == 1
+
+
+def test_missing_weights_and_too_few_people_are_named(cli, write, faces):
+    for number in range(4):
+        write(f"own/{number // 2}/{number}.png", faces[number])
+    assert "does not hold dlib_face" in cli("experiment", "inversion", "--people", "own", "--matcher", "own").errors[0]
+    assert "two test people" in cli("experiment", "inversion", "--people", "own").errors[0]
+    assert cli("experiment", "inversion").status == 2
 
 
 def test_the_demo_ends_in_a_picture_and_its_psnr(cli):
@@ -65,6 +125,17 @@ def test_the_demo_ends_in_a_picture_and_its_psnr(cli):
     assert result["psnr"] > 20 > result["wrong_key_psnr"]
     with Image.open(result["picture"]) as picture:
         assert picture.width > 1000
+    assert result["recovered_key"] == result["key"] != repr(lbpcore.Pattern.square())
+    assert list(result["crops"]) == ["dictionary", "direct", "neural"]
+    assert min(result["portrait"]["direct"], result["portrait"]["neural"]) > 12
+
+
+def test_the_demo_says_that_it_leaves_out_the_network_without_onnxruntime(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "onnxruntime", None)
+    monkeypatch.setattr("lbpcore.experiments.demo._TRAINING_CROPS", 100)
+    result = cli("demo")
+    assert result.status == 0
+    assert 'Left out: The neural inverter needs onnxruntime: run pip install ".[face]"' in result.out
 
 
 def test_info_shows_the_fast_path(cli):

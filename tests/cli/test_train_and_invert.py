@@ -80,11 +80,13 @@ def test_ctrl_c_in_training_leaves_no_file(write, faces):
     assert [path.name for path in Path().iterdir()] == ["faces"]
 
 
-def test_a_glyph_of_another_ordering_inverts_once_that_is_given(cli, write, model, faces):
+def test_a_glyph_of_another_ordering_inverts_with_or_without_it(cli, write, model, faces):
     write("glyph.png", lbp(faces[99], Pattern.square(1, [3, 1, 0, 2, 7, 6, 5, 4])))
-    assert "--ordering" in cli("invert", "glyph.png", "--model", "model", "-o", "face.png").errors[0]
-    assert cli("invert", "glyph.png", "--model", "model", "-o", "face.png", "--ordering", "3,1,0,2,7,6,5,4").status == 0
-    assert_array_equal(read_grey("face.png"), model.invert(lbp(faces[99])))
+    command = ("invert", "glyph.png", "--model", "model", "-o", "face.png", "--force")
+    assert "another --ordering" in cli(*command, "--ordering", "0,1,2,3,4,5,6,7").errors[0]
+    for ordering in ([], ["--ordering", "3,1,0,2,7,6,5,4"]):
+        assert cli(*command, *ordering).status == 0
+        assert_array_equal(read_grey("face.png"), model.invert(lbp(faces[99])))
 
 
 def test_each_bad_glyph_gets_one_line_and_the_rest_are_done(cli, write, model, faces):
@@ -99,7 +101,15 @@ def test_each_bad_glyph_gets_one_line_and_the_rest_are_done(cli, write, model, f
     write("in/saved as colour.png", np.dstack([glyph] * 3))
     result = cli("invert", "in", "--model", "model", "-o", "out")
     assert result.status == 1
-    causes = ["a.jpg is damaged", "b.png is damaged", "c.png is 32x16", "d.png", "e.npy", "f.npy is damaged", "g.npy"]
+    causes = [
+        "a.jpg is damaged",
+        "b.png: the glyph is damaged",
+        "c.png is 32x16",
+        "d.png",
+        "e.npy",
+        "f.npy is damaged",
+        "g.npy",
+    ]
     for line, cause in zip(result.errors, causes, strict=True):
         assert cause in line
     assert [path.name for path in Path("out").iterdir()] == ["saved as colour.png"]

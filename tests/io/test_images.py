@@ -8,18 +8,7 @@ from numpy.testing import assert_array_equal
 from PIL import Image
 
 from lbpcore.io.images import fit_square, read_grey
-
-# How each EXIF orientation stores an upright picture.
-STORED = {
-    1: lambda a: a,
-    2: np.fliplr,
-    3: lambda a: np.rot90(a, 2),
-    4: np.flipud,
-    5: lambda a: a.swapaxes(0, 1),
-    6: np.rot90,
-    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
-    8: lambda a: np.rot90(a, -1),
-}
+from reference.images import STORED
 
 
 @pytest.fixture

@@ -22,3 +22,16 @@ def varied_image(kind, shape, dtype, seed):
     return (
         pixels * (1 if np.dtype(dtype).itemsize == 1 else 257 if np.dtype(dtype).itemsize == 2 else 2**20 + 1)
     ).astype(dtype)
+
+
+# How each EXIF orientation stores an upright picture.
+STORED = {
+    1: lambda a: a,
+    2: np.fliplr,
+    3: lambda a: np.rot90(a, 2),
+    4: np.flipud,
+    5: lambda a: a.swapaxes(0, 1),
+    6: np.rot90,
+    7: lambda a: np.rot90(a, 2).swapaxes(0, 1),
+    8: lambda a: np.rot90(a, -1),
+}

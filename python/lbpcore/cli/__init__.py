@@ -8,20 +8,22 @@ import click
 
 from lbpcore._core import __version__
 from lbpcore.cli.about import demo, info
+from lbpcore.cli.encode import encode
 from lbpcore.cli.experiment import experiment
 from lbpcore.cli.features import features
-from lbpcore.cli.glyphs import encode, invert
+from lbpcore.cli.invert import invert
+from lbpcore.cli.privacy import deappear, keygen, reappear
 from lbpcore.cli.reporting import USER_ERRORS, complain, describe
 from lbpcore.cli.train import train
 
 
 @click.group(
-    commands=[demo, encode, experiment, features, info, invert, train],
+    commands=[deappear, demo, encode, experiment, features, info, invert, keygen, reappear, train],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__)
 def commands() -> None:
-    """Code images as Local Binary Patterns, turn the codes back into images, and train face verifiers."""
+    """Code images as Local Binary Patterns, turn the codes back into images, hide faces, and verify them."""
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:

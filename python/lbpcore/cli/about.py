@@ -21,17 +21,25 @@ def info(as_json: bool) -> None:
 @click.option("-o", "--output", type=options.ANY_PATH, default="lbpcore-demo", help="The folder for demo.png.")
 @options.common
 def demo(output: Path, threads: int | None, force: bool, as_json: bool) -> None:
-    """Train on crops of a bundled portrait, and invert unseen ones."""
+    """Code a bundled portrait under a random key, recover the key, and run all three inverters."""
     from lbpcore.cli.outputs import check_writable
     from lbpcore.experiments.demo import run
 
     check_writable(output / "demo.png", force)
     result = run(output / "demo.png", threads, on_terminal())
+
+    def listed(scores: dict[str, float]) -> str:
+        return ", ".join(f"{name} {score:.1f} dB" for name, score in scores.items())
+
     announce(
         result,
         as_json,
-        f"Trained on {result['train_crops']:,} crops of the portrait, and inverted {result['test_crops']} unseen ones.",
-        f"PSNR: {result['psnr']:.1f} dB with the right key, {result['wrong_key_psnr']:.1f} dB with a wrong one.",
-        "These crops all show one face, so they score higher than new people would.",
+        f"The key:                  {result['key']}",
+        f"Recovered from one glyph: {result['recovered_key']}",
+        f"PSNR on {result['test_crops']} unseen crops: {listed(result['crops'])}.",
+        f"The dictionary trained on other crops of this one face, so it scores higher than on new people. "
+        f"Without the key it scores {result['wrong_key_psnr']:.1f} dB.",
+        f"PSNR on the whole portrait: {listed(result['portrait'])}.",
+        *([f"Left out: {result['left_out']}"] if result["left_out"] else []),
         f"Picture: {result['picture']}",
     )

@@ -1,15 +1,18 @@
 """Runs a command's steps over many files, and carries on past the bad ones."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
 from lbpcore._arguments import Array
 from lbpcore.cli.reporting import USER_ERRORS, announce, complain, describe, on_terminal
 from lbpcore.io.batch import map_files
+
+if TYPE_CHECKING:
+    from lbpcore.cli.outputs import Task
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -36,18 +39,18 @@ def _attempt(work: Callable[[_Item], _Result], item: _Item) -> tuple[_Result] | 
 class Batch:
     def __init__(self, threads: int | None) -> None:
         self._threads = threads
-        self._errors: list[str] = []
+        self.errors: list[str] = []
 
     def each(
-        self, label: str, work: Callable[[_Item], _Result], items: Sequence[_Item], in_processes: bool = False
+        self, label: str, work: Callable[[_Item], _Result], items: Sequence[_Item], per_process: int = 0
     ) -> dict[_Item, _Result]:
         """The results of the items that succeed. Each of the others gets a line on standard error."""
         results = {}
-        outcomes = map_files(partial(_attempt, work), items, self._threads, on_terminal(), label, in_processes)
+        outcomes = map_files(partial(_attempt, work), items, self._threads, on_terminal(), label, per_process)
         for item, outcome in zip(items, outcomes, strict=True):
             if isinstance(outcome, str):
                 complain(outcome)
-                self._errors.append(outcome)
+                self.errors.append(outcome)
             else:
                 results[item] = outcome[0]
         return results
@@ -55,6 +58,16 @@ class Batch:
     def finish(self, result: dict[str, object], as_json: bool, *lines: str) -> None:
         """Prints the result, and exits with 1 if anything failed."""
         if as_json or lines:
-            announce(result | {"errors": self._errors}, as_json, *lines)
-        if self._errors:
+            announce(result | {"errors": self.errors}, as_json, *lines)
+        if self.errors:
             raise click.exceptions.Exit(1)
+
+    def finish_files(
+        self, done: Mapping["Task", Mapping[str, object] | None], noun: str, output: Path, as_json: bool, *lines: str
+    ) -> None:
+        """The same for a file from each input, with any details of each."""
+        written = [
+            {"input": str(task.source), "output": str(task.target), **(more or {})} for task, more in done.items()
+        ]
+        total = [f"Wrote {len(done)} {noun}{'s' * (len(done) > 1)} to {output}"] if done else []
+        self.finish({"written": written}, as_json, *lines, *total)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, get_args
 
 import click
 import numpy as np
@@ -11,6 +11,7 @@ import numpy as np
 from lbpcore import _core
 from lbpcore.cli.reporting import on_terminal
 from lbpcore.descriptors.pattern import Mapping, Pattern
+from lbpcore.inversion.methods import Method
 
 if TYPE_CHECKING:
     from lbpcore.faces import Detector
@@ -20,17 +21,22 @@ _Command = TypeVar("_Command", bound=Callable[..., None])
 
 ANY_PATH = click.Path(path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 POSITIVE = click.IntRange(1, 2**31 - 1)
 SIDE = click.IntRange(1, 4096)
+FILE_OR_FOLDER = "A file for one input, or a folder."
 
 
-def _parse_ordering(_context: click.Context, _option: click.Parameter, text: str | None) -> list[int] | None:
+def fields(text: str) -> list[str]:
+    return re.findall(r"[^\s,;\[\]()]+", text)
+
+
+def parse_numbers(_context: click.Context, _option: click.Parameter, text: str | None) -> list[int] | None:
     if text is None:
         return None
-    places = re.findall(r"[^\s,;\[\]()]+", text)
-    if not all(place.isdecimal() for place in places):
-        raise click.BadParameter("it must be whole numbers with commas between them, such as 3,1,0,2,7,6,5,4")
-    return [int(place) for place in places]
+    if not all(field.isdecimal() for field in fields(text)):
+        raise click.BadParameter("it must be whole numbers with commas between them, such as 3,1,2")
+    return [int(field) for field in fields(text)]
 
 
 def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
@@ -46,15 +52,26 @@ as_json = click.option("--json", "as_json", is_flag=True, help="Print the result
 ordering = click.option(
     "--ordering",
     metavar="3,1,...",
-    callback=_parse_ordering,
+    callback=parse_numbers,
     help="For each bit from the top, its neighbour's place in the standard order.",
+)
+border = click.option(
+    "--border", type=click.Choice(list(_core.Border.__members__)), default="edge", help="What lies outside the image."
+)
+inverter = _together(
+    click.option(
+        "--method",
+        type=click.Choice(get_args(Method)),
+        help="direct suits any image, and neural is better on faces.  [default: direct]",
+    ),
+    click.option("--model", "model_path", type=ANY_PATH, help="From `lbpcore train dictionary` or `train inverter`."),
 )
 common = _together(
     click.option("--threads", type=click.IntRange(1, 1024), help="All available cores by default."),
     click.option("--force", is_flag=True, help="Overwrite existing output."),
     as_json,
 )
-_seed = click.option(
+seed = click.option(
     "--seed", "random_state", type=click.IntRange(0, 2**32 - 1), default=0, help="Of all random choices."
 )
 coding = _together(
@@ -62,9 +79,7 @@ coding = _together(
     click.option("--radius", type=float, default=1, help="Of the circle. A square's is 1, 2 or 3: 3x3, 5x5 or 7x7."),
     click.option("--mapping", type=click.Choice(list(_core.Mapping.__members__)), default="raw", help="For a circle."),
     ordering,
-    click.option(
-        "--border", type=click.Choice(list(_core.Border.__members__)), default="edge", help="What lies outside."
-    ),
+    border,
     click.option("--size", type=SIDE, help="First resize the central square to this side, as training does."),
 )
 dictionary_settings = _together(
@@ -78,7 +93,7 @@ dictionary_settings = _together(
         type=click.FloatRange(0, min_open=True),
         help="Against the glyph's.  [default: 0.07]",
     ),
-    _seed,
+    seed,
 )
 lbp_faces_settings = _together(
     click.option("--clusters", "n_clusters", type=POSITIVE, default=200, help="For each component."),
@@ -86,7 +101,7 @@ lbp_faces_settings = _together(
     click.option(
         "--init", type=click.Choice(list(_core.Seeding.__members__)), default="cluster", help="k-means's start."
     ),
-    _seed,
+    seed,
     click.option(
         "--detector",
         "detector_name",
@@ -127,3 +142,26 @@ def dictionary_from(settings: dict[str, Any], threads: int | None) -> "CoupledDi
     if model.n_nonzero > model.n_atoms:
         raise ValueError(f"--atoms {model.n_atoms} must be at least --nonzero {model.n_nonzero}")
     return model
+
+
+def inverter_from(
+    method: Method | None, model_path: Path | None, threads: int | None
+) -> tuple[Method, "Path | CoupledDictionary | None"]:
+    """The method that the `inverter` options name, and any network's file or dictionary, once seen to work."""
+    from lbpcore.inversion.methods import invert
+
+    if method == "neural" or (model_path and model_path.suffix.lower() == ".onnx" and not method):
+        invert([[0]], method="neural", model=model_path)
+        return "neural", model_path
+    if model_path is None:
+        return "direct", None
+    if method:
+        raise ValueError("--method direct takes no --model")
+    from lbpcore.inversion.coupled import CoupledDictionary
+    from lbpcore.models import load
+
+    model = load(model_path)
+    if not isinstance(model, CoupledDictionary):
+        raise ValueError(f"{model_path} holds a {type(model).__name__}, not a CoupledDictionary")
+    model.set_params(n_threads=threads)
+    return "direct", model

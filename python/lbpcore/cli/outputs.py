@@ -29,10 +29,17 @@ def check_writable(path: Path, force: bool) -> None:
         raise ValueError(f"{path} cannot be written: {folder} is not a writable folder")
 
 
-def plan(inputs: Sequence[Path], output: Path, readable: Collection[str], writable: Sequence[str]) -> list[Task]:
+def plan(
+    inputs: Sequence[Path],
+    output: Path,
+    readable: Collection[str],
+    writable: Sequence[str],
+    others: Sequence[Path] = (),
+) -> list[Task]:
     """A task for each file among and below `inputs`. `readable` and `writable` are suffixes.
 
-    `output` is a file if it is named like one, and else a folder that repeats the inputs' structure.
+    `output` is a file if it is named like one, and else a folder that repeats the inputs' structure. `others`
+    are where the same command writes other results.
     """
     suffix = output.suffix.lower()
     if suffix in (*IMAGE_SUFFIXES, ".npy", ".npz") and not output.is_dir():
@@ -42,7 +49,7 @@ def plan(inputs: Sequence[Path], output: Path, readable: Collection[str], writab
             raise ValueError(f"{output} is one file, but there are several inputs; name a folder")
         tasks = [Task(inputs[0], output)]
     else:
-        tasks = _into_folder(inputs, output, readable, writable[0])
+        tasks = _into_folder(inputs, output, readable, writable[0], others)
     check_not_inputs((task.target for task in tasks), (task.source for task in tasks))
     return tasks
 
@@ -63,14 +70,15 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.abspath(path))  # noqa: PTH100 (links keep their own names)
 
 
-def _into_folder(inputs: Sequence[Path], output: Path, readable: Collection[str], suffix: str) -> list[Task]:
-    results = _absolute(output)
+def _into_folder(
+    inputs: Sequence[Path], output: Path, readable: Collection[str], suffix: str, others: Sequence[Path]
+) -> list[Task]:
     sources: dict[Path, Path] = {}
     for path in inputs:
         # Earlier results in a subfolder of an input are not inputs.
-        nested = _absolute(path) in results.parents
+        nested = {each for each in map(_absolute, (output, *others)) if _absolute(path) in each.parents}
         for source in find_files(path, readable) if path.is_dir() else [path]:
-            if not (nested and results in _absolute(source).parents):
+            if not nested or nested.isdisjoint(_absolute(source).parents):
                 sources.setdefault(_absolute(source), source)
     root = os.path.commonpath([_absolute(path if path.is_dir() else path.parent) for path in inputs])
     names = [source.relative_to(root) for source in sources]

@@ -12,6 +12,7 @@ from lbpcore._arguments import Array
 from lbpcore.cli import options
 from lbpcore.cli.batch import Batch
 from lbpcore.cli.reporting import on_terminal
+from lbpcore.io.batch import FACES_FOR_A_PROCESS
 
 _LARGEST_OWN_SIZE = 128
 _FALLBACK_SIZE = 32
@@ -76,6 +77,50 @@ def dictionary(
     )
 
 
+@train.command()
+@_folder
+@_output
+@click.option("--people", type=options.FILE, help="One of LFW's lists of people. Only their photos are used.")
+@click.option("--steps", type=options.POSITIVE, default=12_000, help="Each takes about a quarter of a second.")
+@options.seed
+@options.common
+def inverter(
+    folder: Path,
+    output: Path,
+    people: Path | None,
+    steps: int,
+    random_state: int,
+    threads: int | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Train the neural inverter on photos with a face in the middle, for `lbpcore invert --model`."""
+    from lbpcore._runtime import import_extra
+    from lbpcore.inversion.crops import read_training_photo
+    from lbpcore.io import lfw
+    from lbpcore.io.files import atomic_write, find_files
+    from lbpcore.io.images import IMAGE_SUFFIXES
+
+    if output.suffix.lower() != ".onnx":
+        raise ValueError(f"{output} must end in .onnx")
+    paths = lfw.image_paths(folder, lfw.read_people(people)) if people else find_files(folder, IMAGE_SUFFIXES)
+    _check_output(output, force, paths)
+    for package in ("torch", "onnxscript"):
+        import_extra(package, "train", "training the neural inverter")
+    from lbpcore.inversion import network_file, neural_training
+
+    batch = Batch(threads)
+    photos = list(batch.each("Reading", read_training_photo, paths).values())
+    if not photos:
+        raise ValueError(f"no image in {folder} can be read")
+    network, losses = neural_training.train(photos, steps, random_state, threads, on_terminal())
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with atomic_write(output) as file:
+        file.write(network_file.to_onnx(network))
+    result = {"model": str(output), "photos": len(photos), "losses": losses}
+    batch.finish(result, as_json, f"Wrote {output}: {steps} steps on {len(photos)} photos")
+
+
 @train.command("lbp-faces")
 @_folder
 @_output
@@ -109,7 +154,10 @@ def lbp_faces(
         raise ValueError(f"{folder} has {len(people)} photos, too few for --clusters {settings['n_clusters']}")
     batch = Batch(threads)
     faces = batch.each(
-        "Aligning", partial(align, detector=options.detector_from(detector_name)), list(people), in_processes=True
+        "Aligning",
+        partial(align, detector=options.detector_from(detector_name)),
+        list(people),
+        per_process=FACES_FOR_A_PROCESS,
     )
     if not faces:
         raise ValueError(f"no face was found in {folder}")

@@ -1,9 +1,11 @@
 """Checks and conversions of glyphs, which are images of LBP codes."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
-from lbpcore._arguments import Array, real_array
+from lbpcore._arguments import Array, real_array, with_plain_rows
 from lbpcore.descriptors.pattern import Pattern
 
 
@@ -25,6 +27,17 @@ def glyph_array(name: str, codes: ArrayLike, pattern: Pattern) -> Array:
     if array.dtype.kind == "u" and array.dtype.itemsize < dtype.itemsize:
         raise ValueError(f"{name} is {array.dtype}, which is too narrow for the pattern's {pattern.n_bits} bits")
     return array.astype(dtype, copy=False)
+
+
+def glyph_batch(glyphs: Array) -> Array:
+    """The result of `glyph_array` as (count, height, width), as the core takes it."""
+    return with_plain_rows(glyphs, glyphs.dtype).reshape(math.prod(glyphs.shape[:-2]), *glyphs.shape[-2:])
+
+
+def smallest_square(codes: Array) -> Pattern:
+    """The standard square whose bits hold these codes. A real glyph uses them all, at its darkest pixel."""
+    highest = codes.max(initial=0)
+    return Pattern.square(1 if highest < 2**8 else 2 if highest < 2**24 else 3)
 
 
 def _bit_planes(codes: Array, pattern: Pattern) -> dict[tuple[float, float], Array]:

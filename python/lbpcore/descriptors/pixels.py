@@ -5,7 +5,7 @@ import math
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from lbpcore._arguments import Array, real_array, with_plain_rows
 
@@ -62,3 +62,10 @@ def white_level(name: str, images: Array) -> int:
     if not (low >= 0 and high <= 255):
         raise ValueError(f"{name} of type {images.dtype} must lie in 0 to 255, but the values span {low} to {high}")
     return 1 if images.dtype.kind in "bf" and high < 2 else 255
+
+
+def eight_bits(name: str, images: Array) -> NDArray[np.uint8]:
+    """`images` with their white at 255."""
+    if images.dtype == np.uint8:
+        return images
+    return np.asarray(np.rint(images * np.float32(255 / white_level(name, images))).clip(0, 255), np.uint8)

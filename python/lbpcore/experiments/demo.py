@@ -8,11 +8,16 @@ import numpy as np
 from PIL import Image
 
 from lbpcore._arguments import Array
+from lbpcore._runtime import missing_extra
 from lbpcore.descriptors.codes import lbp
+from lbpcore.descriptors.glyphs import reorder
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.experiments.pictures import sheet
+from lbpcore.experiments.pictures import sheet, with_panels
 from lbpcore.inversion.coupled import CoupledDictionary
+from lbpcore.inversion.methods import Method, invert
+from lbpcore.inversion.ordering import recover_pattern
 from lbpcore.io.images import read_grey, write_png
+from lbpcore.io.onnx_file import runtime
 from lbpcore.metrics import psnr
 
 _SIZE = 32
@@ -42,23 +47,41 @@ def face_crops(count: int, seed: int) -> Array:
 
 
 def run(picture: Path, n_threads: int | None, progress: bool) -> dict[str, Any]:
-    """Trains, inverts the unseen crops, and draws some of them in `picture`."""
+    """Codes unseen crops and the whole portrait under a random key, recovers it, inverts them, and draws `picture`."""
     train, test = np.split(face_crops(_TRAINING_CROPS + _TEST_CROPS, seed=0), [_TRAINING_CROPS])
     model = CoupledDictionary(n_atoms=1024, random_state=0, n_threads=n_threads, progress=progress).fit(train)
-    glyphs = lbp(test)
-    inverted = model.invert(glyphs)
-    wrong_key = model.invert(lbp(test, Pattern.square().rotated(3)))
-    scores = {
-        "psnr": float(np.mean(psnr(test, inverted))),
-        "wrong_key_psnr": float(np.mean(psnr(test, wrong_key))),
-    }
+    key = Pattern.square(1, np.random.default_rng(0).permutation(8))
+    glyphs, whole_glyph = lbp(test, key), lbp(portrait(), key)
+    recovered = recover_pattern(glyphs[0])
+    left_out = missing_extra(lambda: runtime("The neural inverter"))
+    methods: list[Method] = ["direct"] if left_out else ["direct", "neural"]
 
-    rows = {
-        "Unseen crop": test,
-        "Glyph": glyphs,
-        f"Inverted: {scores['psnr']:.1f} dB": inverted,
-        f"Wrong key: {scores['wrong_key_psnr']:.1f} dB": wrong_key,
+    crops = {
+        "wrong key": model.invert(glyphs),
+        "dictionary": model.invert(reorder(glyphs, recovered, Pattern.square())),
+    }
+    crops |= {method: invert(glyphs, recovered, method=method, n_threads=n_threads) for method in methods}
+    wholes = {method: invert(whole_glyph, recovered, method=method, n_threads=n_threads) for method in methods}
+    scores = {name: float(np.mean(psnr(test, images))) for name, images in crops.items()}
+    whole_scores = {name: float(psnr(portrait(), image)) for name, image in wholes.items()}
+
+    rows = {"Unseen crop": test, "Glyph": glyphs} | {
+        f"{name.capitalize()}: {scores[name]:.1f} dB": images for name, images in crops.items()
+    }
+    panels = {"Portrait": portrait(), "Glyph": whole_glyph} | {
+        f"{name.capitalize()}: {whole_scores[name]:.1f} dB": image for name, image in wholes.items()
     }
     picture.parent.mkdir(parents=True, exist_ok=True)
-    write_png(picture, sheet({label: images[:_CROPS_SHOWN] for label, images in rows.items()}))
-    return scores | {"train_crops": len(train), "test_crops": len(test), "picture": str(picture)}
+    write_png(picture, with_panels(sheet({label: images[:_CROPS_SHOWN] for label, images in rows.items()}), panels))
+    return {
+        "psnr": scores["dictionary"],
+        "wrong_key_psnr": scores.pop("wrong key"),
+        "crops": scores,
+        "portrait": whole_scores,
+        "key": repr(key),
+        "recovered_key": repr(recovered),
+        "left_out": left_out,
+        "train_crops": len(train),
+        "test_crops": len(test),
+        "picture": str(picture),
+    }

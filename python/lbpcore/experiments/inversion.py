@@ -1,132 +1,177 @@
-"""The inversion paper's fidelity experiments on LFW: its Table 1, and its choice of sparsity."""
+"""The inversion paper's experiments, for each inverter: its Tables 1 to 4, Figure 5, and its choice of sparsity."""
 
 import time
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
+from sklearn.base import clone
 
 from lbpcore._arguments import Array
 from lbpcore._runtime import info, thread_count
 from lbpcore.descriptors.codes import lbp
-from lbpcore.descriptors.pattern import pattern_or_standard
-from lbpcore.experiments.pictures import glyph_pictures, sheet
-from lbpcore.experiments.results import RESULT_FILES, write_results
+from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
+from lbpcore.experiments.inversion_faces import Faces
+from lbpcore.experiments.pictures import glyph_pictures
+from lbpcore.faces.matchers import Matcher
 from lbpcore.inversion.coupled import CoupledDictionary
-from lbpcore.io import lfw
-from lbpcore.io.batch import map_files
-from lbpcore.io.images import write_png
-from lbpcore.metrics import psnr, ssim
+from lbpcore.inversion.methods import Method, invert
+from lbpcore.inversion.ordering import recover_pattern
+from lbpcore.metrics import all_pairs, psnr, ssim
 
-OUTPUTS = (*RESULT_FILES, "faces.png", "keys.png", "sparsity.png")
+Sheets: TypeAlias = dict[str, dict[str, Array]]
+"""For each picture, its rows of faces."""
+
+FARS = (0.001, 0.01, 0.1)
 
 _PAPER_PSNR = (16.0015, 14.2344, 10.7258, 8.9185, 8.2662, 8.4797, 11.9588, 14.2227)  # Table 1, on FRGC.
 _SPARSITIES = (1, 2, 4, 8, 16, 32, 64, 128)
 _FACES_SHOWN = 10
+_ROC_FARS = np.logspace(-4, 0, 61)
 
 
-@dataclass(frozen=True)
-class Faces:
-    train: Array
-    test: Array
-    split: str
+def run(
+    faces: Faces,
+    model: CoupledDictionary,
+    sizes: Sequence[int] = (32, 64, 128),
+    methods: Sequence[Method] = ("direct", "neural"),
+    matcher: Matcher | None = None,
+    matcher_photos: int = 2,
+) -> tuple[dict[str, Any], Sheets]:
+    """What results.json holds, and some faces to draw.
+
+    A copy of `model` is trained at each size. The keys and sparsities are tried at the first size. `matcher` sees the
+    largest, for up to `matcher_photos` photos of each test person who has several.
+    """
+    photos = Counter(faces.people)
+    if len(photos) < 2 or max(photos.values()) < 2 or len(faces.train) < 2:
+        raise ValueError(
+            f"there are {len(faces.train)} faces to train on, and {len(faces.test)} of {len(photos)} people to test "
+            "on; it takes two to train on, and two test people, one of them with two photos"
+        )
+    results: dict[str, Any] = {"split": faces.split, "size": sizes[0], "sizes": {}}
+    results |= {"train_images": len(faces.train), "test_images": len(faces.test)}
+    sheets: Sheets = {}
+    for size in sizes:
+        trial = _Trial(faces, size, clone(model), methods)
+        results["sizes"][str(size)] = trial.table2()
+        if size == sizes[0]:
+            results |= trial.of_the_dictionary() | trial.wrong_keys() | {"keys_recovered": trial.keys_recovered()}
+            sheets = trial.sheets
+        if size == max(sizes) and matcher:
+            results["table4"] = trial.table4(matcher, matcher_photos)
+    return results | {"machine": info()}, sheets
 
 
-def read_faces(root: Path, size: int, validation: bool, n_threads: int | None, progress: bool) -> Faces:
-    """The development people. `validation` tests on every fifth training person, and reads no test person."""
-    train = lfw.read_people(root / "peopleDevTrain.txt")
-    if validation:
-        test = {name: train.pop(name) for name in list(train)[::5]}
-    else:
-        test = lfw.read_people(root / "peopleDevTest.txt")
-    if shared := sorted(train.keys() & test.keys()):
-        raise ValueError(f"{shared[0]} is among both the training and the test people in {root}")
-    train_paths, test_paths = lfw.image_paths(root, train), lfw.image_paths(root, test)
-    paths = train_paths + test_paths
-    faces = np.array(map_files(lambda path: lfw.read_face(path, size), paths, n_threads, progress, "Reading"))
-    return Faces(faces[: len(train_paths)], faces[len(train_paths) :], "validation" if validation else "test")
+class _Trial:
+    """Every inverter at one size."""
 
+    def __init__(self, faces: Faces, size: int, model: CoupledDictionary, methods: Iterable[Method]) -> None:
+        train, self.originals = faces.at_size(size)
+        self.people = np.array(faces.people)
+        self.model, self.threads = model, model.n_threads
+        self.pattern = pattern_or_standard(model.pattern)
+        started = time.perf_counter()
+        model.fit(train)
+        self.training_seconds = time.perf_counter() - started
+        self.inverters: dict[str, Callable[[Array], Array]] = {"dictionary": model.invert} | {
+            method: partial(
+                invert, pattern=self.pattern, method=method, n_threads=self.threads, progress=model.progress
+            )
+            for method in methods
+        }
+        self.glyphs = self._code(self.originals, self.pattern)
+        self.queries = {"original": self.originals, "glyph": glyph_pictures(self.glyphs, self.pattern)}
+        self.queries |= {name: inverter(self.glyphs) for name, inverter in self.inverters.items()}
+        self.shown = np.linspace(0, len(self.originals) - 1, min(_FACES_SHOWN, len(self.originals))).astype(int)
+        self.sheets: Sheets = {"faces": {name.title(): images[self.shown] for name, images in self.queries.items()}}
+        self.sheets |= {name: {"Original": self.originals[self.shown]} for name in ("keys", "sparsity")}
 
-def run(faces: Faces, model: CoupledDictionary, folder: Path) -> dict[str, Any]:
-    """Trains `model`, scores it, and writes `OUTPUTS` to `folder`. Returns what results.json holds."""
-    started = time.perf_counter()
-    model.fit(faces.train)
-    training_seconds = time.perf_counter() - started
+    def table2(self) -> dict[str, Any]:
+        rows = {name: self._matching(images, self.originals, self.people) for name, images in self.queries.items()}
+        for name in self.inverters:
+            wrong_bits = np.bitwise_count(self._code(self.queries[name], self.pattern) ^ self.glyphs).mean()
+            rows[name] |= self._fidelity(self.queries[name]) | {"bits": float(1 - wrong_bits / self.pattern.n_bits)}
+        return rows
 
-    pattern = pattern_or_standard(model.pattern)
-    shown = np.linspace(0, len(faces.test) - 1, min(_FACES_SHOWN, len(faces.test))).astype(int)
+    def of_the_dictionary(self) -> dict[str, Any]:
+        sparsity = []
+        for k in (k for k in _SPARSITIES if k <= len(self.model.glyph_atoms_)):
+            images = self.model.invert(self.glyphs, k)
+            self.sheets["sparsity"][f"K = {k}"] = images[self.shown]
+            sparsity.append({"n_nonzero": k, **self._fidelity(images)})
+        run_settings = {"pattern": repr(self.pattern), "n_threads": thread_count(self.threads), "progress": None}
+        return self._fidelity(self.queries["dictionary"]) | {
+            "settings": self.model.get_params() | run_settings,
+            "training_seconds": self.training_seconds,
+            "training_errors": self.model.errors_.tolist(),
+            "mean_face": self._fidelity(np.broadcast_to(np.rint(self.model.pixel_mean_), self.originals.shape)),
+            "sparsity": sparsity,
+        }
 
-    def trial(codes: Array, n_nonzero: int | None = None) -> tuple[dict[str, float], Array]:
-        inverted = model.invert(codes, n_nonzero)
-        return _scores(faces.test, inverted), inverted[shown]
-
-    glyphs = lbp(faces.test, pattern, n_threads=model.n_threads)
-    by_key = {"LBP": trial(glyphs)}
-    for k in range(1, len(_PAPER_PSNR)):
-        by_key[f"LBP-S{k}"] = trial(lbp(faces.test, pattern.rotated(k), n_threads=model.n_threads))
-    by_sparsity = {k: trial(glyphs, k) for k in _SPARSITIES if k <= len(model.glyph_atoms_)}
-
-    mean_face = np.broadcast_to(np.rint(model.pixel_mean_), faces.test.shape)
-    results = {
-        **by_key["LBP"][0],
-        "split": faces.split,
-        "size": faces.test.shape[-1],
-        "train_images": len(faces.train),
-        "test_images": len(faces.test),
-        "settings": model.get_params()
-        | {"pattern": repr(pattern), "n_threads": thread_count(model.n_threads), "progress": None},
-        "machine": info(),
-        "training_seconds": training_seconds,
-        "training_errors": model.errors_.tolist(),
-        "mean_face": _scores(faces.test, mean_face),
-        "table1": [
-            {"key": key, **scores, "paper_psnr": paper}
-            for (key, (scores, _)), paper in zip(by_key.items(), _PAPER_PSNR, strict=True)
-        ],
-        "sparsity": [{"n_nonzero": k, **scores} for k, (scores, _) in by_sparsity.items()],
-    }
-
-    write_results(folder, results, report(results))
-    originals = {"Original": faces.test[shown]}
-    glyph_row = {"Glyph": glyph_pictures(glyphs[shown], pattern)}
-    write_png(folder / "faces.png", sheet(originals | glyph_row | {"Inverted": by_key["LBP"][1]}))
-    write_png(folder / "keys.png", sheet(originals | {key: images for key, (_, images) in by_key.items()}))
-    write_png(folder / "sparsity.png", sheet(originals | {f"K = {k}": row for k, (_, row) in by_sparsity.items()}))
-    return results
-
-
-def _scores(originals: Array, results: Array) -> dict[str, float]:
-    return {
-        "psnr": float(np.mean(psnr(originals, results))),
-        "ssim": float(np.mean(ssim(originals, results))),
-    }
-
-
-def report(results: dict[str, Any]) -> str:
-    """The tables, as Markdown."""
-    size, mean_face = results["size"], results["mean_face"]
-    return "\n".join(
-        [
-            f"# Inversion at {size}x{size}",
-            "",
-            f"Trained on {results['train_images']:,} faces, and scored on {results['test_images']:,} faces of "
-            f"other people (the {results['split']} split).",
-            f"The mean face scores {mean_face['psnr']:.2f} dB and {mean_face['ssim']:.3f} SSIM.",
-            "",
-            "## Table 1: the right key and seven wrong ones",
-            "",
-            "| Ordering | PSNR (dB) | SSIM | The paper (FRGC, 32x32, 3x3) |",
-            "|---|---|---|---|",
-            *(
-                f"| {row['key']} | {row['psnr']:.2f} | {row['ssim']:.3f} | {row['paper_psnr']:.2f} |"
-                for row in results["table1"]
-            ),
-            "",
-            "## Sparsity",
-            "",
-            "| Atoms for each glyph | PSNR (dB) | SSIM |",
-            "|---|---|---|",
-            *(f"| {row['n_nonzero']} | {row['psnr']:.2f} | {row['ssim']:.3f} |" for row in results["sparsity"]),
+    def wrong_keys(self) -> dict[str, Any]:
+        """Tables 1 and 3: each inverter expects the right key, and is given glyphs under each key."""
+        rows: dict[str, list[dict[str, Any]]] = {name: [] for name in self.inverters}
+        for k in range(len(_PAPER_PSNR)):
+            key, glyphs = f"LBP-S{k}" if k else "LBP", self._code(self.originals, self.pattern.rotated(k))
+            for name, inverter in self.inverters.items():
+                images = inverter(glyphs) if k else self.queries[name]
+                rows[name].append(
+                    {"key": key} | self._fidelity(images) | self._matching(images, self.originals, self.people)
+                )
+                if name == "dictionary":
+                    self.sheets["keys"][key] = images[self.shown]
+        table1 = [
+            {name: row[name] for name in ("key", "psnr", "ssim")} | {"paper_psnr": paper}
+            for row, paper in zip(rows["dictionary"], _PAPER_PSNR, strict=True)
         ]
-    )
+        return {"table1": table1, "table3": rows}
+
+    def keys_recovered(self) -> dict[str, float]:
+        """The share of glyphs whose ordering is recovered, each under a random key of its own."""
+        rng = np.random.default_rng(0)
+        found: Counter[str] = Counter()
+        for radius in (1, 2, 3):
+            side = 2 * radius + 1
+            found[f"{side}x{side}"] = 0
+            for face in self.originals:
+                key = Pattern.square(radius, rng.permutation(side**2 - 1))
+                with suppress(ValueError):
+                    found[f"{side}x{side}"] += recover_pattern(self._code(face, key)) == key
+        return {window: count / len(self.originals) for window, count in found.items()}
+
+    def table4(self, matcher: Matcher, photos: int) -> dict[str, Any]:
+        groups = (np.flatnonzero(self.people == person) for person in np.unique(self.people))
+        chosen = np.concatenate([group[:photos] for group in groups if len(group) > 1])
+        if len(set(self.people[chosen])) < 2:
+            chosen = np.arange(len(self.people))
+        people, pixels = self.people[chosen], {name: images[chosen] for name, images in self.queries.items()}
+        vectors = {name: np.asarray(matcher(images)) for name, images in pixels.items()}
+        return {"size": self.originals.shape[-1], "images": len(chosen), "people": len(set(people))} | {
+            kind: {name: self._matching(queries, sets["original"], people) for name, queries in sets.items()}
+            for kind, sets in (("naive", pixels), ("matcher", vectors))
+        }
+
+    def _code(self, images: Array, pattern: Pattern) -> Array:
+        return lbp(images, pattern, n_threads=self.threads)
+
+    def _fidelity(self, images: Array) -> dict[str, float]:
+        return {
+            "psnr": float(np.mean(psnr(self.originals, images))),
+            "ssim": float(np.mean(ssim(self.originals, images))),
+        }
+
+    def _matching(self, queries: Array, gallery: Array, people: Array) -> dict[str, Any]:
+        """Each query against every other photo, by cosine. A rate that there are too few pairs for is None."""
+        rows = (each.reshape(len(each), -1) for each in (queries, gallery))
+        roc = all_pairs(next(rows), next(rows), people, people, exclude_self=True, n_threads=self.threads)
+        return {
+            "vr": {str(far): roc.vr_at_far(far) if far * roc.impostors[-1] >= 1 else None for far in FARS},
+            "eer": roc.eer,
+            "rank1": roc.rank1,
+            "auc": roc.auc,
+            "roc": {"far": _ROC_FARS.tolist(), "vr": np.interp(_ROC_FARS, *roc.roc()[:2]).tolist()},
+        }

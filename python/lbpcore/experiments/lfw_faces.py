@@ -16,12 +16,12 @@ from lbpcore._core import __version__
 from lbpcore._runtime import Progress
 from lbpcore.faces import EYES, SIDE, Detector, Face, align
 from lbpcore.faces.landmarks import bundled_landmarker
-from lbpcore.io.batch import map_files
+from lbpcore.io.batch import FACES_FOR_A_PROCESS, map_files
 from lbpcore.io.files import atomic_write
 from lbpcore.io.images import read_grey
+from lbpcore.io.lfw import USUAL_BOX
 
 _CENTRE = 125
-_CENTRAL_BOX = (71, 78, 108, 108)
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,7 +40,7 @@ def central_face(faces: Iterable[Face]) -> Face | None:
 def _align(detector: Detector, path: Path) -> tuple[Array, bool]:
     grey = read_grey(path)
     face = central_face(each if isinstance(each, Face) else Face(each) for each in detector(grey))
-    return align(grey, face or _CENTRAL_BOX), face is not None
+    return align(grey, face or USUAL_BOX), face is not None
 
 
 def default_cache() -> Path:
@@ -52,7 +52,7 @@ def align_lfw(
 ) -> AlignedFaces:
     """Faces are cached by their file's contents, in a file that is named for everything else that shapes them."""
     weights = b"".join(stage.weights.tobytes() for stage in bundled_landmarker().stages)
-    recipe = hashlib.sha256(repr((__version__, detector, SIDE, EYES, _CENTRAL_BOX)).encode() + weights).hexdigest()
+    recipe = hashlib.sha256(repr((__version__, detector, SIDE, EYES, USUAL_BOX)).encode() + weights).hexdigest()
     file = cache / f"aligned-{recipe[:16]}.npz"
     known: dict[str, tuple[Array, bool]] = {}
     with (
@@ -68,7 +68,12 @@ def align_lfw(
         known |= zip(
             new,
             map_files(
-                partial(_align, detector), list(new.values()), n_threads, progress, "Aligning", in_processes=True
+                partial(_align, detector),
+                list(new.values()),
+                n_threads,
+                progress,
+                "Aligning",
+                per_process=FACES_FOR_A_PROCESS,
             ),
             strict=True,
         )

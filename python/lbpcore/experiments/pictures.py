@@ -10,6 +10,7 @@ from lbpcore.descriptors.pattern import Pattern
 
 _CELL = 96
 _GAP = 4
+_FONT_SIZE = 15
 
 
 def glyph_pictures(codes: Array, pattern: Pattern) -> Array:
@@ -19,7 +20,7 @@ def glyph_pictures(codes: Array, pattern: Pattern) -> Array:
 
 def sheet(rows: Mapping[str, Array]) -> Image.Image:
     """Each row is a label and a batch of square uint8 images."""
-    font = ImageFont.load_default(15)
+    font = ImageFont.load_default(_FONT_SIZE)
     margin = round(max(font.getbbox(label)[2] for label in rows)) + 6 * _GAP
     cell = max(_CELL, *(images.shape[-1] for images in rows.values()))
     pitch = cell + _GAP
@@ -31,4 +32,18 @@ def sheet(rows: Mapping[str, Array]) -> Image.Image:
         for column, image in enumerate(images):
             enlarged = Image.fromarray(image).resize((cell, cell), Image.Resampling.NEAREST)
             picture.paste(enlarged, (margin + column * pitch, top))
+    return picture
+
+
+def with_panels(above: Image.Image, panels: Mapping[str, Array]) -> Image.Image:
+    """`above`, and under it a row of labelled images of one shape, as wide as it is."""
+    width = (above.width - _GAP) // len(panels) - _GAP
+    rows, columns = next(iter(panels.values())).shape
+    height, top = width * rows // columns, above.height + 7 * _GAP
+    picture = Image.new("L", (above.width, top + height + _GAP), 255)
+    picture.paste(above)
+    for column, (label, image) in enumerate(panels.items()):
+        left = _GAP + column * (width + _GAP)
+        ImageDraw.Draw(picture).text((left, top - 5 * _GAP), label, font=ImageFont.load_default(_FONT_SIZE), fill=0)
+        picture.paste(Image.fromarray(image).resize((width, height), Image.Resampling.BOX), (left, top))
     return picture

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from lbpcore._runtime import import_extra
-from lbpcore.io.files import atomic_write
+from lbpcore.experiments.results import new_figure, table, write_figure
 
 PICTURES = ("figure4.png", "figure6.png")
 
@@ -20,15 +19,9 @@ _METHODS = {
 }
 
 
-def figure_class() -> Any:
-    return import_extra("matplotlib.figure", "plot", "Drawing the figures").Figure
-
-
 def _grid(corner: str, rows: dict[str, dict[str, Any]]) -> list[str]:
-    columns = list(next(iter(rows.values())))
-    lines = [[corner, *columns], ["---"] * (len(columns) + 1)]
-    lines += [[name, *(f"{cell['accuracy']:.1%}" for cell in row.values())] for name, row in rows.items()]
-    return [f"| {' | '.join(line)} |" for line in lines]
+    cells = ([name, *(f"{cell['accuracy']:.1%}" for cell in row.values())] for name, row in rows.items())
+    return table([corner, *next(iter(rows.values()))], cells)
 
 
 def report(results: dict[str, Any]) -> str:
@@ -53,7 +46,7 @@ def report(results: dict[str, Any]) -> str:
 
 
 def draw(results: dict[str, Any], folder: Path) -> None:
-    clusters, curves = (figure_class()(figsize=(6.4, 4.8), layout="constrained") for _ in PICTURES)
+    clusters, curves = new_figure(), new_figure()
     axes = clusters.add_subplot(xlabel="Clusters for each component", ylabel="Accuracy on View 1")
     for metric, row in results["figure4"].items():
         axes.semilogx(list(map(int, row)), [cell["accuracy"] for cell in row.values()], "o-", base=2, label=metric)
@@ -67,7 +60,4 @@ def draw(results: dict[str, Any], folder: Path) -> None:
         axes.plot(method["roc"]["far"], method["roc"]["vr"], label=f"{_METHODS[key][0]} ({method['accuracy']:.1%})")
 
     for name, figure in zip(PICTURES, (clusters, curves), strict=True):
-        figure.axes[0].legend(loc="lower right")
-        figure.axes[0].grid(alpha=0.3)
-        with atomic_write(folder / name) as file:
-            figure.savefig(file, format="png", dpi=120)
+        write_figure(folder / name, figure)

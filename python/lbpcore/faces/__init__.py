@@ -1,6 +1,7 @@
 """From a photo to an aligned face: detectors, landmarks and the warp."""
 
 from lbpcore.faces.alignment import COMPONENTS, EYES, SIDE, align, detect
+from lbpcore.faces.centerface import CenterFaceDetector
 from lbpcore.faces.detectors import CascadeDetector, Detector, Face, HogDetector
 from lbpcore.faces.landmarks import LANDMARKS
 
@@ -10,6 +11,7 @@ __all__ = [
     "LANDMARKS",
     "SIDE",
     "CascadeDetector",
+    "CenterFaceDetector",
     "Detector",
     "Face",
     "HogDetector",

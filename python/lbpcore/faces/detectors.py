@@ -44,15 +44,17 @@ def _hog() -> Any:
 class HogDetector:
     """dlib's HOG detector, for upright faces of about 80 pixels and more.
 
-    Each of `upsample` doublings of the image halves that size. By default there is one only if no face is found.
+    Each of `upsample` doublings of the image halves that size. By default there is one only if no face is found. A
+    `threshold` below 0 finds more faces, and more that are none.
     """
 
     upsample: int | None = None
+    threshold: float = 0
 
     def __call__(self, image: NDArray[np.uint8], /) -> list[Face]:
         for doublings in (0, 1) if self.upsample is None else (self.upsample,):
             with _dlib_lock:
-                boxes, scores, _ = _hog().run(np.ascontiguousarray(image), doublings)
+                boxes, scores, _ = _hog().run(np.ascontiguousarray(image), doublings, self.threshold)
             if boxes:
                 break
         return [Face((b.left(), b.top(), b.width(), b.height()), score=s) for b, s in zip(boxes, scores, strict=True)]

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from PIL import Image
 
 from lbpcore._arguments import real_array, with_plain_rows
-from lbpcore.descriptors.pixels import white_level
+from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.io.files import FilePath
 from lbpcore.io.images import read_grey
 
@@ -25,8 +25,7 @@ def grey_photo(photo: Photo) -> NDArray[np.uint8]:
         pixels = real_array("photo", photo)
     if pixels.size == 0 or not (pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] in (1, 3, 4))):
         raise ValueError(f"photo (shape {pixels.shape}) must be one grey, RGB or RGBA image")
-    if pixels.dtype != np.uint8:
-        pixels = np.rint(pixels * np.float32(255 / white_level("photo", pixels))).clip(0, 255).astype(np.uint8)
+    pixels = eight_bits("photo", pixels)
     if pixels.ndim == 3:
         pixels = pixels[..., 0] if pixels.shape[2] == 1 else np.asarray(Image.fromarray(pixels).convert("L"))
     return with_plain_rows(pixels, np.uint8)

@@ -10,7 +10,8 @@ from lbpcore._runtime import Progress, progress_callback, thread_count
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-_ITEMS_FOR_A_PROCESS = 100  # Starting one takes about as long as finding this many faces.
+FACES_FOR_A_PROCESS = 100
+"""Starting one takes about as long as finding this many."""
 
 
 def map_files(
@@ -19,20 +20,26 @@ def map_files(
     n_threads: int | None,
     progress: Progress,
     label: str,
-    in_processes: bool = False,
+    per_process: int = 0,
 ) -> list[_Result]:
     """The results in order. An exception, Ctrl-C too, cancels the items that have not begun.
 
-    `in_processes` is for work that holds the GIL, as dlib does.
+    Work that holds the GIL, as dlib does, gives `per_process`: the number of items that repay starting a process.
     """
     report = progress_callback(progress, label)
     results = []
-    with closing((_in_processes if in_processes else _in_threads)(work, items, thread_count(n_threads))) as finished:
+    workers = min(thread_count(n_threads), 1 + len(items) // per_process if per_process else len(items))
+    run = _in_turn if workers <= 1 else _in_processes if per_process else _in_threads
+    with closing(run(work, items, workers)) as finished:
         for result in finished:
             results.append(result)
             if report:
                 report(len(results), len(items))
     return results
+
+
+def _in_turn(work: Callable[[_Item], _Result], items: Sequence[_Item], _workers: int) -> Generator[_Result, None, None]:
+    yield from map(work, items)
 
 
 def _in_threads(
@@ -50,5 +57,5 @@ def _in_processes(
 ) -> Generator[_Result, None, None]:
     from joblib import Parallel, delayed
 
-    processes = min(workers, 1 + len(items) // _ITEMS_FOR_A_PROCESS)
-    yield from Parallel(processes, return_as="generator")(map(delayed(work), items))
+    # Without max_nbytes, joblib would pass large arrays, such as photos, through temporary files.
+    yield from Parallel(workers, return_as="generator", max_nbytes=None)(map(delayed(work), items))

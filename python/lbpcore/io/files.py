@@ -12,8 +12,11 @@ FilePath: TypeAlias = str | os.PathLike[str]
 
 
 @contextmanager
-def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` when the block ends, and vanishes if the block fails."""
+def atomic_write(path: FilePath, durable: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes the place of `path` when the block ends, and vanishes if the block fails.
+
+    A `durable` one is on the disk by then, for what users may have no other copy of.
+    """
     target = Path(path).resolve()
     draft = target.with_name(f".lbpcore-{uuid.uuid4().hex}.part")
     try:
@@ -21,6 +24,9 @@ def atomic_write(path: FilePath) -> Iterator[BinaryIO]:
             if target.is_file():
                 shutil.copymode(target, draft)
             yield file
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error

@@ -7,13 +7,15 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
-from lbpcore.io.images import open_image
+from lbpcore.io.images import fit_square, open_image
 from lbpcore.io.people import Pairs
 
 _IMAGE_SIZE = (250, 250)
-_FACE_BOX = (61, 61, 189, 189)
+CROP = (61, 61, 128, 128)
+"""The inversion protocol's face, as (x, y, width, height)."""
+USUAL_BOX = (71, 78, 108, 108)
+"""Where a detector usually finds the face that an image is named for."""
 _MAX_LIST_BYTES = 2**28
 
 
@@ -97,9 +99,10 @@ def find_images(root: Path, images: Iterable[tuple[str, int]]) -> list[Path]:
     return paths
 
 
-def read_face(path: Path, size: int) -> NDArray[np.uint8]:
+def read_face(path: Path, size: int = 128) -> NDArray[np.uint8]:
     """The central 128 pixels in grey, resized by Pillow's BOX filter."""
+    x, y, width, height = CROP
     with open_image(path) as image:
         if image.size != _IMAGE_SIZE:
             raise ValueError(f"it is {image.width}x{image.height}, and LFW's images are 250x250")
-        return np.asarray(image.convert("L").crop(_FACE_BOX).resize((size, size), Image.Resampling.BOX))
+        return fit_square(np.asarray(image.convert("L"))[y : y + height, x : x + width], size)

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import os
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +17,8 @@ FORMAT_VERSION = 1
 def write_model_file(path: FilePath, kind: str, values: dict[str, Any], arrays: dict[str, Array]) -> None:
     header: dict[str, Any] = {"format": FORMAT_VERSION, "kind": kind, "values": values}
     header["sha256"] = _checksum(header, arrays)
-    with atomic_write(path) as file:
+    with atomic_write(path, durable=True) as file:
         file.write(save(arrays, {"lbpcore": json.dumps(header, sort_keys=True)}))
-        file.flush()
-        os.fsync(file.fileno())
 
 
 def read_model_file(path: FilePath) -> tuple[str, dict[str, Any], dict[str, Array]]:

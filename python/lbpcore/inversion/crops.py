@@ -1,0 +1,46 @@
+"""Random crops of photos, to train the neural inverter on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from lbpcore.descriptors.pixels import eight_bits
+from lbpcore.io.files import FilePath
+from lbpcore.io.images import fit_square, read_grey
+
+_PHOTO_SIDE = 250  # LFW's. Larger photos are shrunk to it.
+_FACE_SIDE = 128
+
+
+def read_training_photo(path: FilePath) -> Image.Image:
+    """The central square, in grey of 8 bits."""
+    pixels = eight_bits(str(path), read_grey(path))
+    return Image.fromarray(fit_square(pixels, min(*pixels.shape, _PHOTO_SIDE)))
+
+
+def random_crops(photos: Sequence[Image.Image], count: int, size: int, rng: np.random.Generator) -> NDArray[np.uint8]:
+    """`count` crops of `size` pixels from square grey photos with a face in the middle.
+
+    Three in five are the central 128 pixels, a little shifted and scaled. The rest stand for other cameras and other
+    framings: any place and scale, another filter, and often noise.
+    """
+    return np.array([_crop(photos[place], size, rng) for place in rng.integers(len(photos), size=count)])
+
+
+def _crop(photo: Image.Image, size: int, rng: np.random.Generator) -> NDArray[np.uint8]:
+    central = size <= _FACE_SIDE and rng.random() < 0.6
+    if central:
+        # A crop of the wanted size is not resampled, and so keeps the photo's own grain and ties.
+        side = size if size == _FACE_SIDE else round(_FACE_SIDE * rng.uniform(0.92, 1.1))
+    else:
+        side = round(np.exp(rng.uniform(np.log(max(size, 64)), np.log(_PHOTO_SIDE))))
+    side = min(side, photo.width)
+    room = photo.width - side
+    corner = np.rint(room / 2 + rng.normal(0, 3, 2) if central else rng.uniform(0, room, 2)).clip(0, room)
+    resampling = Image.Resampling.BOX if central or rng.random() < 0.5 else Image.Resampling.BICUBIC
+    crop = np.asarray(photo.resize((size, size), resampling, (*corner, *(corner + side))))
+    if not central and rng.random() < 0.3:
+        crop = np.rint(crop + rng.normal(0, rng.uniform(0.3, 3), crop.shape)).clip(0, 255).astype(np.uint8)
+    return crop[:, ::-1] if rng.random() < 0.5 else crop

@@ -1,0 +1,48 @@
+"""Opens ONNX models with onnxruntime."""
+
+import os
+from functools import lru_cache
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from lbpcore._runtime import import_extra
+from lbpcore.io.files import FilePath
+
+_MAX_BYTES = 2**30
+
+
+def runtime(purpose: str) -> ModuleType:
+    # onnxruntime otherwise stores an identifier for the machine, and reports each model that it runs to its makers.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    return import_extra("onnxruntime", "face", purpose)
+
+
+def read_onnx(path: FilePath) -> bytes:
+    if Path(path).stat().st_size > _MAX_BYTES:
+        raise ValueError(f"{path} is larger than the limit of {_MAX_BYTES:,} bytes")
+    return Path(path).read_bytes()
+
+
+def open_session(name: FilePath, model: bytes, threads: int = 1) -> Any:
+    """A session on one thread is kept, and any thread may run it. One on more is not, as `fork` would break it."""
+    try:
+        return _kept_session(model) if threads == 1 else _session(model, threads)
+    except ImportError:
+        raise
+    except Exception as error:  # onnxruntime's errors share no other base.
+        raise ValueError(f"{name} is damaged, or is not an ONNX model") from error
+
+
+@lru_cache(maxsize=4)
+def _kept_session(model: bytes) -> Any:
+    return _session(model, 1)
+
+
+def _session(model: bytes, threads: int) -> Any:
+    onnxruntime = runtime("Running a neural network")
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.log_severity_level = 4
+    options.enable_cpu_mem_arena = False  # It would hold on to the largest picture's memory.
+    return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])

@@ -1,0 +1,87 @@
+"""The paper's scheme: each face becomes its LBP glyph under a secret ordering. Anyone can undo it."""
+
+import struct
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from lbpcore._arguments import Array
+from lbpcore.descriptors.codes import lbp
+from lbpcore.descriptors.pattern import Pattern
+from lbpcore.io.glyph_file import codes_of_colours, colours_of_codes
+from lbpcore.io.images import luma, resized
+from lbpcore.io.picture import Picture
+from lbpcore.privacy.boxes import Rectangle
+from lbpcore.privacy.keys import derive
+
+_SETTINGS = struct.Struct(">B?HB")  # The fields of `Settings`, and the photo's own number of colours.
+
+
+class Settings(NamedTuple):
+    radius: int
+    per_face: bool
+    size: int
+    """Of each glyph, or 0 for its box's own."""
+
+
+def pattern_for(key: bytes, radius: int, salt: bytes = b"") -> Pattern:
+    """The secret's digits, in the factorial base, pick the places one by one."""
+    number = int.from_bytes(derive(key, f"glyph ordering {radius}", salt))
+    places, ordering = list(range((2 * radius + 1) ** 2 - 1)), []
+    while places:
+        number, digit = divmod(number, len(places))
+        ordering.append(places.pop(digit))
+    return Pattern.square(radius, ordering)
+
+
+def _patterns(key: bytes, salt: bytes, settings: Settings, count: int) -> list[Pattern]:
+    salts = (salt + place.to_bytes(4) if settings.per_face else b"" for place in range(count))
+    return [pattern_for(key, settings.radius, each) for each in salts]
+
+
+def _cells(box: Rectangle, size: int) -> list[Array]:
+    """For each of the box's rows, and each of its columns, the glyph's."""
+    return [np.arange(length) * (size or length) // length for length in (box.height, box.width)]
+
+
+def _paint(picture: Picture, box: Rectangle, levels: Array) -> None:
+    picture.pixels[*box.slices, : picture.colours] = np.atleast_3d(levels).astype(picture.pixels.dtype) * (
+        picture.white // 255
+    )
+    picture.pixels[*box.slices, picture.colours :] = picture.white
+
+
+def cover(
+    picture: Picture, boxes: list[Rectangle], key: bytes, salt: bytes, settings: Settings
+) -> tuple[Picture, bytes]:
+    """The boxes must not overlap. A grey photo becomes RGB if it has to hold 24 bits."""
+    channels = list(range(picture.pixels.shape[2]))
+    channels = [0, 0, *channels] if settings.radius == 2 and picture.colours == 1 else channels
+    visible = Picture(np.ascontiguousarray(picture.pixels[..., channels]), picture.profile)
+    for box, pattern in zip(boxes, _patterns(key, salt, settings, len(boxes)), strict=True):
+        if min(box.width, box.height) < settings.size:
+            raise ValueError(f"a box of {box.width}x{box.height} cannot hold a glyph of size {settings.size}")
+        face = luma(picture.pixels[box.slices])
+        codes = lbp(resized(face, (settings.size,) * 2) if settings.size else face, pattern)
+        _paint(visible, box, colours_of_codes(codes[np.ix_(*_cells(box, settings.size))]))
+    return visible, _SETTINGS.pack(*settings, picture.colours)
+
+
+def uncover(
+    picture: Picture,
+    boxes: list[Rectangle],
+    contents: bytes,
+    key: bytes,
+    salt: bytes,
+    invert: Callable[[Array, Pattern], Array],
+) -> Picture:
+    """The faces come back in grey."""
+    radius, per_face, size, colours = _SETTINGS.unpack(contents)
+    for box, pattern in zip(boxes, _patterns(key, salt, Settings(radius, per_face, size), len(boxes)), strict=True):
+        firsts = (np.unique(cells, return_index=True)[1] for cells in _cells(box, size))
+        levels = (picture.pixels[box.slices][np.ix_(*firsts)] // (picture.white // 255)).astype(np.uint8)
+        face = invert(levels[..., 0] if radius == 1 else codes_of_colours(levels), pattern)
+        _paint(picture, box, np.asarray(Image.fromarray(face).resize((box.width, box.height))))
+    return Picture(picture.pixels[..., picture.colours - colours :], picture.profile)

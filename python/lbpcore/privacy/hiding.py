@@ -1,0 +1,145 @@
+"""`deappear` and `reappear`."""
+
+from functools import partial
+from os import PathLike
+from typing import TYPE_CHECKING, get_args
+
+from numpy.typing import ArrayLike
+
+from lbpcore._arguments import Array, whole_number
+from lbpcore.descriptors.glyphs import reorder
+from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
+from lbpcore.inversion.methods import Method, invert
+from lbpcore.io.files import FilePath
+from lbpcore.io.picture import Picture
+from lbpcore.privacy import glyph, sealed
+from lbpcore.privacy.boxes import Rectangle, apart, rectangles
+from lbpcore.privacy.envelope import Envelope, Scheme, attach, check_visible, detach, new_salt
+from lbpcore.privacy.keys import Key, key_bytes
+from lbpcore.privacy.search import find_faces
+from lbpcore.privacy.sources import Source, decode, file_contents, name_of, read_source
+
+if TYPE_CHECKING:
+    from lbpcore.inversion.coupled import CoupledDictionary
+
+
+def deappear(
+    photo: Source,
+    key: Key,
+    boxes: ArrayLike | None = None,
+    scheme: Scheme = "sealed",
+    *,
+    detector_model: FilePath | None = None,
+    radius: int = 1,
+    per_face: bool = False,
+    size: int | None = None,
+    n_threads: int | None = None,
+) -> bytes:
+    """Hide the faces in a photo, and return a PNG file's contents. A photo without a face is a ValueError.
+
+    The result is upright, and has nothing of the original's metadata but its colour profile.
+
+    Parameters
+    ----------
+    photo : path, a file's contents, Pillow image, or array of uint8 or uint16
+    key : bytes from `keygen`, or the path of a key file
+    boxes : (x, y, width, height) for each, optional
+        Exactly these are covered, and no face is searched for. To add to the faces, or to choose among them, start
+        from `lbpcore.privacy.find_faces(photo)`.
+    scheme : {"sealed", "glyph"}
+        "sealed" paints each box grey, and stores its pixels encrypted. "glyph" is the paper's scheme, for study: it
+        paints each face's LBP codes. **Anyone can undo it without the key**, and recognise the person.
+    detector_model : path, optional
+        A CenterFace ONNX file, to search with as well.
+    radius, per_face, size
+        For "glyph": 1 or 2 for 3x3 or 5x5 codes; whether each face has an ordering of its own; and a side to shrink
+        each face to first, as a `CoupledDictionary` needs.
+
+    Examples
+    --------
+    >>> from lbpcore import keygen
+    >>> key, photo = keygen(), np.arange(60, dtype=np.uint8).reshape(4, 5, 3)
+    >>> np.array_equal(reappear(deappear(photo, key, [(1, 1, 3, 2)]), key), photo)
+    True
+    """
+    secret, settings = key_bytes(key), glyph_settings(scheme, radius, per_face, size)
+    if boxes is not None and detector_model is not None:
+        raise ValueError("with boxes no face is searched for, so detector_model has no use; pass it to find_faces")
+    picture = read_source(photo)
+    if boxes is None and not (boxes := find_faces(picture, detector_model=detector_model, n_threads=n_threads)):
+        raise ValueError(f"no face was found in {name_of(photo)}")
+    return hide(picture, secret, rectangles(boxes, picture.pixels.shape), settings)[0]
+
+
+def glyph_settings(scheme: Scheme, radius: int, per_face: bool, size: int | None) -> glyph.Settings | None:
+    """None stands for the sealed scheme."""
+    if scheme not in get_args(Scheme):
+        raise ValueError(f"scheme={scheme!r} must be one of 'sealed', 'glyph'")
+    side = 0 if size is None else whole_number("size", size, least=1, most=4096)
+    settings = glyph.Settings(whole_number("radius", radius, least=1, most=2), bool(per_face), side)
+    if scheme == "sealed" and settings != (1, False, 0):
+        raise ValueError("a radius, a size and an ordering for each face belong to the glyph scheme")
+    return settings if scheme == "glyph" else None
+
+
+def hide(
+    picture: Picture, key: bytes, boxes: list[Rectangle], settings: glyph.Settings | None
+) -> tuple[bytes, Picture, list[Rectangle]]:
+    """The file's contents, what it shows, and the boxes that were covered."""
+    if not boxes:
+        raise ValueError("there is no box to cover")
+    salt = new_salt()
+    if settings:
+        boxes = apart(boxes)
+    visible, contents = glyph.cover(picture, boxes, key, salt, settings) if settings else sealed.cover(picture, boxes)
+    envelope = Envelope("glyph" if settings else "sealed", boxes, contents, salt)
+    return attach(visible.to_png(), visible.pixels, envelope, key), visible, boxes
+
+
+def reappear(
+    png: bytes | FilePath,
+    key: Key,
+    *,
+    method: Method = "direct",
+    model: "FilePath | CoupledDictionary | None" = None,
+    n_threads: int | None = None,
+) -> Array:
+    """The photo that `deappear` hid faces in, from its file or that file's contents.
+
+    A sealed photo comes back exactly. A wrong key, edited pixels and a damaged or missing payload are each a
+    ValueError. `method` and `model` choose the glyph scheme's inverter, as in `invert`; `model` may also be a
+    `CoupledDictionary`.
+    """
+    return restore(png, key_bytes(key), method, model, n_threads)[0].array
+
+
+def restore(
+    png: bytes | FilePath,
+    key: bytes,
+    method: Method,
+    model: "FilePath | CoupledDictionary | None",
+    n_threads: int | None,
+) -> tuple[Picture, Envelope]:
+    if not isinstance(png, bytes | bytearray | memoryview | str | PathLike):
+        raise TypeError(f"png must be a file or its contents, not {type(png).__name__}: pixels alone lack the payload")
+    name, data = name_of(png), file_contents(png)
+    envelope, fingerprint = detach(name, data, key)
+    picture = decode(name, data)
+    check_visible(name, picture.pixels, fingerprint)
+    if envelope.scheme == "sealed":
+        return sealed.uncover(picture, envelope.boxes, envelope.contents), envelope
+    if model is None or isinstance(model, str | PathLike):
+        inverter = partial(invert, method=method, model=model, n_threads=n_threads)
+    else:
+        inverter = partial(_by_dictionary, name, model)
+    return glyph.uncover(picture, envelope.boxes, envelope.contents, key, envelope.salt, inverter), envelope
+
+
+def _by_dictionary(name: str, model: "CoupledDictionary", codes: Array, pattern: Pattern) -> Array:
+    own, shape = pattern_or_standard(model.pattern), model.glyph_mean_.shape
+    if codes.shape != shape or not set(own.offsets) <= set(pattern.offsets):
+        raise ValueError(
+            f"{name} has a {pattern.n_bits}-bit glyph of {codes.shape[1]}x{codes.shape[0]}, but the dictionary inverts "
+            f"{own.n_bits}-bit ones of {shape[1]}x{shape[0]}; hide faces with its size and radius"
+        )
+    return model.invert(reorder(codes, pattern, own))
