@@ -18,6 +18,7 @@ add_library(lbpcore STATIC
   src/compat/compat.cpp
   src/distance/distance.cpp
   src/distance/tiles.cpp
+  src/faces/face_template.cpp
   src/faces/landmarks.cpp
   src/faces/warp.cpp
   src/histogram/counting.cpp
@@ -35,6 +36,7 @@ add_library(lbpcore STATIC
   src/ksvd/ksvd.cpp
   src/ksvd/replacement.cpp
   src/ksvd/start.cpp
+  src/ksvd/streaming.cpp
   src/lbp/lbp.cpp
   src/lbp/necklaces.cpp
   src/lbp/pattern.cpp

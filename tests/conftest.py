@@ -14,6 +14,7 @@ from scipy.ndimage import gaussian_filter, map_coordinates
 
 from lbpcore.cli import main
 from lbpcore.experiments.demo import face_crops, portrait
+from lbpcore.faces import align
 
 LFW = Path(os.environ["LBPCORE_LFW"]).resolve() if "LBPCORE_LFW" in os.environ else None
 
@@ -46,6 +47,11 @@ def people():
         for angle in rng.uniform(-8, 8, 6):
             photos.append(np.asarray(Image.fromarray(person).rotate(angle, Image.Resampling.BILINEAR)))
     return np.reshape(photos, (4, 6, 250, 250))
+
+
+@pytest.fixture(scope="session")
+def aligned(people):
+    return np.array([align(photo) for photo in people.reshape(-1, 250, 250)])
 
 
 @pytest.fixture

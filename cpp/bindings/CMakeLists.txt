@@ -1,7 +1,7 @@
 find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED CONFIG)
 
-pybind11_add_module(_core NO_EXTRAS alignment.cpp distance.cpp execution.cpp histogram.cpp inversion.cpp
+pybind11_add_module(_core NO_EXTRAS distance.cpp execution.cpp faces.cpp histogram.cpp inversion.cpp
                     kmeans.cpp lbp.cpp learning.cpp module.cpp)
 target_link_libraries(_core PRIVATE lbpcore::lbpcore)
 target_compile_definitions(_core PRIVATE LBPCORE_VERSION="${PROJECT_VERSION}")

@@ -14,7 +14,7 @@ namespace lbpcore::bindings {
 
 namespace py = pybind11;
 
-void bind_alignment(py::module_& module);
+void bind_faces(py::module_& module);
 void bind_distance(py::module_& module);
 void bind_execution(py::module_& module);
 void bind_histogram(py::module_& module);
@@ -39,6 +39,12 @@ MatrixView<const T> matrix_view(const Array<T>& array) {
     throw py::value_error("expected two axes and contiguous rows");
   }
   return {array.data(), array.shape(0), array.shape(1), stride_of(array, 0)};
+}
+
+template <typename T>
+MatrixView<T> writable_view(Array<T>& array) {
+  const MatrixView<const T> view = matrix_view(array);
+  return {array.mutable_data(), view.rows, view.cols, view.stride};
 }
 
 template <typename T>

@@ -41,10 +41,25 @@ py::tuple assign(const Array<Scalar>& samples, const Array<Scalar>& centroids, c
 }
 
 template <typename Scalar>
+py::tuple add_sums(const Array<Scalar>& block, const Array<Scalar>& centroids, Array<double> sums,
+                   const Weights& weights, Metric metric, const Execution& execution) {
+  const MatrixView<const Scalar> rows = matrix_view(block);
+  const MatrixView<const Scalar> centres = matrix_view(centroids);
+  const MatrixView<double> out = writable_view(sums);
+  KmeansOptions options = weighted({}, weights, rows.rows);
+  options.metric = metric;
+  options.execution = execution;
+  Assignments result = without_gil([&] { return add_cluster_sums(rows, centres, out, options); });
+  return py::make_tuple(adopt(std::move(result.labels), {rows.rows}), adopt(std::move(result.costs), {rows.rows}));
+}
+
+template <typename Scalar>
 void bind_scalar(py::module_& module) {
   using py::arg;
   module.def("kmeans", &cluster<Scalar>, arg("samples").noconvert(), arg("count"), arg("start").noconvert(),
              arg("weights"), arg("options"));
+  module.def("add_cluster_sums", &add_sums<Scalar>, arg("block").noconvert(), arg("centroids").noconvert(),
+             arg("sums").noconvert(), arg("weights"), arg("metric"), arg("execution"));
   module.def("assign_clusters", &assign<Scalar>, arg("samples").noconvert(), arg("centroids").noconvert(),
              arg("weights"), arg("options"));
 }

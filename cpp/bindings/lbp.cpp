@@ -77,6 +77,7 @@ void bind_lbp(py::module_& module) {
       .def("reordered", &Pattern::reordered)
       .def_property_readonly("offsets", &to_pairs)
       .def_property_readonly("mapping", &Pattern::mapping)
+      .def_property_readonly("reach", [](const Pattern& own) { return std::pair(own.reach().dy, own.reach().dx); })
       .def_property_readonly("max_code", &Pattern::max_code);
   for_each_pixel_type([&](auto pixel) {
     using py::arg;

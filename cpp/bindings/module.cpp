@@ -10,5 +10,5 @@ PYBIND11_MODULE(_core, module) {
   lbpcore::bindings::bind_learning(module);
   lbpcore::bindings::bind_kmeans(module);
   lbpcore::bindings::bind_inversion(module);
-  lbpcore::bindings::bind_alignment(module);
+  lbpcore::bindings::bind_faces(module);
 }

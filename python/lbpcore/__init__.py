@@ -16,16 +16,22 @@ if TYPE_CHECKING:
     from lbpcore import compat, faces, metrics, privacy
     from lbpcore.descriptors.transformer import LBPTransformer
     from lbpcore.inversion.coupled import CoupledDictionary
+    from lbpcore.io.checkpoint import Checkpoint
     from lbpcore.learning.kmeans import KMeans
     from lbpcore.learning.ksvd import KSVD
     from lbpcore.learning.pursuit import omp
     from lbpcore.models import load, save
     from lbpcore.privacy import deappear, keygen, reappear
+    from lbpcore.verification.face_verifier import FaceVerifier
+    from lbpcore.verification.gallery import Gallery
     from lbpcore.verification.lbp_faces import LBPFaces
 
 __all__ = [
     "KSVD",
+    "Checkpoint",
     "CoupledDictionary",
+    "FaceVerifier",
+    "Gallery",
     "KMeans",
     "LBPFaces",
     "LBPTransformer",
@@ -52,7 +58,10 @@ __all__ = [
 
 # These need other packages, which are slow to import, so they load on first use.
 _HOMES = {
+    "Checkpoint": "io.checkpoint",
     "CoupledDictionary": "inversion.coupled",
+    "FaceVerifier": "verification.face_verifier",
+    "Gallery": "verification.gallery",
     "KMeans": "learning.kmeans",
     "LBPFaces": "verification.lbp_faces",
     "faces": "faces",

@@ -60,11 +60,13 @@ def float_type(*arrays: Array) -> type[np.floating[Any]]:
     return np.float64 if any(map(is_wide, arrays)) else np.float32
 
 
+def has_plain_rows(array: Array, dtype: DTypeLike) -> bool:
+    return bool(array.dtype == dtype and array.flags.aligned and array.strides[-1] == array.itemsize)
+
+
 def with_plain_rows(array: Array, dtype: DTypeLike) -> Array:
     """`array` as `dtype`, aligned and contiguous along its last axis. It is copied only if it must be."""
-    if array.dtype == dtype and array.flags.aligned and array.strides[-1] == array.itemsize:
-        return array
-    return np.array(array, dtype=dtype, order="C")
+    return array if has_plain_rows(array, dtype) else np.array(array, dtype=dtype, order="C")
 
 
 def row_pair(first_name: str, first: ArrayLike, second_name: str, second: ArrayLike) -> tuple[Array, Array]:

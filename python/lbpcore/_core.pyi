@@ -42,6 +42,8 @@ class Pattern:
     @property
     def mapping(self) -> Mapping: ...
     @property
+    def reach(self) -> tuple[int, int]: ...
+    @property
     def max_code(self) -> int: ...
 
 def lbp(
@@ -113,9 +115,24 @@ def sparse_decode(
     atom_count: int,
     execution: Execution,
 ) -> NDArray[np.floating[Any]]: ...
-def ksvd(
-    samples: NDArray[Any], atom_count: int, start: NDArray[Any] | None, options: KsvdOptions
-) -> tuple[NDArray[np.floating[Any]], list[float], bool]: ...
+
+_Fit: TypeAlias = tuple[NDArray[Any], list[float], bool, NDArray[Any], float]
+
+def start_ksvd(samples: NDArray[Any], atom_count: int, start: NDArray[Any] | None, options: KsvdOptions) -> _Fit: ...
+def resume_ksvd(samples: NDArray[Any], fit: _Fit, options: KsvdOptions) -> _Fit: ...
+def add_code_sums(
+    block: NDArray[Any], atoms: NDArray[Any], by_codes: NDArray[Any], by_samples: NDArray[Any], options: PursuitOptions
+) -> NDArray[np.float64]: ...
+def update_ksvd(
+    by_codes: NDArray[Any],
+    by_samples: NDArray[Any],
+    count: int,
+    squared_error: float,
+    worst: NDArray[Any],
+    worst_errors: Sequence[float],
+    fit: _Fit,
+    options: KsvdOptions,
+) -> _Fit: ...
 
 class KmeansOptions:
     def __init__(
@@ -139,6 +156,14 @@ def kmeans(
     weights: NDArray[np.float64] | None,
     options: KmeansOptions,
 ) -> _Clusters: ...
+def add_cluster_sums(
+    block: NDArray[Any],
+    centroids: NDArray[Any],
+    sums: NDArray[np.float64],
+    weights: NDArray[np.float64] | None,
+    metric: Metric,
+    execution: Execution,
+) -> tuple[NDArray[np.int32], NDArray[np.float64]]: ...
 def assign_clusters(
     samples: NDArray[Any], centroids: NDArray[Any], weights: NDArray[np.float64] | None, options: KmeansOptions
 ) -> _Clusters: ...
@@ -164,3 +189,23 @@ def all_pairs(
     exclude_self: bool,
     execution: Execution,
 ) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int64], NDArray[np.int64], int, int]: ...
+
+class FaceDescriptor:
+    def __init__(
+        self,
+        mean_shape: Sequence[complex],
+        stages: Sequence[tuple[int, int, NDArray[np.float32]]],
+        shape: Sequence[complex],
+        reach: float,
+        radii: Sequence[float],
+        cells: Sequence[Sequence[int]],
+        /,
+    ) -> None: ...
+
+_Rows: TypeAlias = NDArray[np.float32]
+
+def face_features(aligned: NDArray[np.uint8], descriptor: FaceDescriptor, execution: Execution, /) -> _Rows: ...
+def project_features(features: _Rows, cells: _Rows, whole: _Rows, execution: Execution, /) -> _Rows: ...
+def face_templates(
+    aligned: NDArray[np.uint8], descriptor: FaceDescriptor, cells: _Rows, whole: _Rows, execution: Execution, /
+) -> _Rows: ...

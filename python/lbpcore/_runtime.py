@@ -73,9 +73,11 @@ def execution(n_threads: int | None, progress: Progress = None, label: str = "")
     return _core.Execution(thread_count(n_threads), _memory_quota(), progress_callback(progress, label))
 
 
-def require_memory(n_bytes: float, purpose: str) -> None:
-    """Raises a MemoryError that gives the size, unless it fits this machine and container."""
-    _core.require_memory(n_bytes, purpose, execution(1))
+def require_memory(n_bytes: float, purpose: str, limit: int | None = None) -> None:
+    """Raises a MemoryError that gives the size, unless it fits this machine and container, and any `limit`."""
+    _core.require_memory(
+        n_bytes, purpose, _core.Execution(1, min(filter(None, (limit, _memory_quota())), default=0), None)
+    )
 
 
 def import_extra(module: str, extra: str, purpose: str) -> ModuleType:

@@ -1,58 +1,44 @@
-"""Saving and loading fitted models."""
+"""Saving and loading fitted models and galleries."""
 
-from typing import Any, TypeAlias, get_args
+from typing import TypeAlias, get_args
 
-import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from lbpcore._arguments import Array
-from lbpcore.descriptors.pattern import Pattern
 from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.io.files import FilePath
 from lbpcore.io.model_file import read_model_file, write_model_file
+from lbpcore.io.model_state import restore, state_of
 from lbpcore.learning.kmeans import KMeans
 from lbpcore.learning.ksvd import KSVD
+from lbpcore.verification.face_verifier import FaceVerifier
+from lbpcore.verification.gallery import Gallery
 from lbpcore.verification.lbp_faces import LBPFaces
 
-Model: TypeAlias = CoupledDictionary | KMeans | KSVD | LBPFaces
+Model: TypeAlias = CoupledDictionary | FaceVerifier | KMeans | KSVD | LBPFaces
 
 _KINDS: dict[str, type[Model]] = {kind.__name__: kind for kind in get_args(Model)}
-_RUN_SETTINGS = ("n_threads", "progress")  # They belong to a run, not to the model.
 
 
-def save(model: Model, path: FilePath) -> None:
-    """Write a fitted model as a safetensors file. An earlier file is replaced only once the new one is whole."""
+def save(model: Model | Gallery, path: FilePath) -> None:
+    """Write a fitted model as a safetensors file. An earlier file is replaced only once the new one is whole.
+
+    For a gallery, this is `Gallery.save`.
+    """
+    if isinstance(model, Gallery):
+        model.save(path)
+        return
     kind = type(model).__name__
     if _KINDS.get(kind) is not type(model):
-        raise TypeError(f"model must be one of {', '.join(_KINDS)}, not {kind}; the call is save(model, path)")
+        raise TypeError(f"model must be one of {', '.join(_KINDS)}, Gallery, not {kind}; the call is save(model, path)")
     check_is_fitted(model)
-    arrays: dict[str, Array] = {}
-    values: dict[str, Any] = {}
-    for name, value in vars(model).items():
-        if name in _RUN_SETTINGS or not (name.endswith("_") or name in model.get_params()):
-            continue
-        if isinstance(value, Pattern):
-            values[name] = {"offsets": value.offsets, "mapping": value.mapping}
-        elif isinstance(value, np.random.RandomState | np.random.Generator):
-            values[name] = None
-        elif name != "feature_names_in_" and np.ndim(value) > 0:
-            arrays[name] = np.ascontiguousarray(value)
-        else:
-            values[name] = np.asarray(value).tolist()
-    write_model_file(path, kind, values, arrays)
+    write_model_file(path, kind, *state_of(model))
 
 
-def load(path: FilePath) -> Model:
-    """Read a model that `save` wrote. A damaged file, or one from a newer lbpcore, is a ValueError."""
+def load(path: FilePath) -> Model | Gallery:
+    """Read what `save` wrote. A damaged file, or one from a newer lbpcore, is a ValueError."""
     kind, values, arrays = read_model_file(path)
+    if kind == Gallery.__name__:
+        return Gallery.load(path)
     if kind not in _KINDS:
         raise ValueError(f"{path} holds a {kind}, which this lbpcore does not know; upgrade it")
-    if values.get("pattern") is not None:
-        values["pattern"] = Pattern.from_offsets(**values["pattern"])
-    if "feature_names_in_" in values:
-        values["feature_names_in_"] = np.array(values["feature_names_in_"], dtype=object)
-    state: dict[str, Any] = values | arrays
-    model = _KINDS[kind](**{name: value for name, value in state.items() if not name.endswith("_")})
-    for name, value in state.items():
-        setattr(model, name, value)
-    return model
+    return restore(_KINDS[kind], values, arrays)

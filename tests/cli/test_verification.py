@@ -66,6 +66,7 @@ def test_the_experiment_clusters_only_what_it_may_and_counts_every_face(
     assert results == json.loads(Path("out/results.json").read_text())
     assert (results["images"], results["undetected"], sizes) == (images, 1, clustered)
     assert len(results["view2"]["lbp_faces"]["folds"]) == 2
+    assert min(results["view2"][name]["auc"] for name in ("label_free", "pair_trained")) > 0.7
     assert results["view2"]["lbp"]["auc"] > 0.8
     assert [len(row) for row in results["table1"].values()] == [4, 4, 4]
     assert list(results["figure4"]["cosine"]) == ["2", "4", "8"]

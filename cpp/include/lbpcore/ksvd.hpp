@@ -35,11 +35,17 @@ struct KsvdOptions {
   std::uint64_t seed = 0;
 };
 
+/// It holds all that a fit needs to go on, and then end with the bytes of one that never stopped.
 template <typename Scalar>
 struct KsvdResult {
   Matrix<Scalar> dictionary;   ///< Unit-norm atoms.
   std::vector<double> errors;  ///< The RMSE over all entries of the samples, after each iteration.
   bool converged = false;      ///< Whether `tolerance` ended the fit.
+  Matrix<Scalar> ahead;        ///< The atoms as momentum has moved them, or no rows.
+  double momentum = 1;         ///< How far it moves them.
+
+  /// The atoms that the next iteration codes with.
+  MatrixView<const Scalar> next_atoms() const { return (ahead.rows > 0 ? ahead : dictionary).view(); }
 };
 
 /// Learns a dictionary from the rows of `samples`, beginning with the atoms in `start`, of any norm.
@@ -52,5 +58,15 @@ KsvdResult<Scalar> ksvd(MatrixView<const Scalar> samples, MatrixView<const Scala
 /// The same, beginning with `atom_count` atoms made from samples drawn at random.
 template <typename Scalar>
 KsvdResult<Scalar> ksvd(MatrixView<const Scalar> samples, Index atom_count, const KsvdOptions& options);
+
+/// A fit before its first iteration. If `start` has data, those are its atoms. Otherwise as many as `start` has rows
+/// are made from `samples`, which may be a random part of all.
+template <typename Scalar>
+KsvdResult<Scalar> start_ksvd(MatrixView<const Scalar> samples, MatrixView<const Scalar> start,
+                              const KsvdOptions& options);
+
+/// Goes on with a fit until it has had `options.max_iterations` in all.
+template <typename Scalar>
+void resume_ksvd(MatrixView<const Scalar> samples, KsvdResult<Scalar>& fit, const KsvdOptions& options);
 
 }  // namespace lbpcore

@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "faces/bilinear.hpp"
 #include "lbpcore/alignment.hpp"
 #include "support/check.hpp"
 
@@ -35,12 +36,9 @@ void warp(MatrixView<const std::uint8_t> image, Similarity to_image, MatrixView<
           "the warp reaches too far outside the image");
   const int samples = static_cast<int>(std::clamp<double>(std::round(std::abs(to_image.scale)), 1, max_samples));
 
-  // Positions are fixed-point, with 32 bits of fraction, of which the top 8 are used.
   const auto fixed = [](double value) { return static_cast<Index>(std::llround(value * 0x1p32)); };
   const Index step_x = fixed(to_image.scale.real());
   const Index step_y = fixed(to_image.scale.imag());
-  const Index last_x = (image.cols - 1) << 32;
-  const Index last_y = (image.rows - 1) << 32;
   std::vector<std::uint32_t> sums(out.cols);
   for (Index row = 0; row < out.rows; ++row) {
     std::fill(sums.begin(), sums.end(), 0);
@@ -51,16 +49,7 @@ void warp(MatrixView<const std::uint8_t> image, Similarity to_image, MatrixView<
       Index x = fixed(start.real());
       Index y = fixed(start.imag());
       for (std::uint32_t& sum : sums) {
-        const Index inside_x = std::clamp<Index>(x, 0, last_x);
-        const Index inside_y = std::clamp<Index>(y, 0, last_y);
-        const auto across = static_cast<int>(inside_x >> 24 & 255);
-        const auto down = static_cast<int>(inside_y >> 24 & 255);
-        const std::uint8_t* top = image.row(inside_y >> 32) + (inside_x >> 32);
-        const std::uint8_t* bottom = top + (down > 0 ? image.stride : 0);
-        const Index right = across > 0 ? 1 : 0;
-        const int upper = 256 * top[0] + across * (top[right] - top[0]);
-        const int lower = 256 * bottom[0] + across * (bottom[right] - bottom[0]);
-        sum += 256 * upper + down * (lower - upper);
+        sum += bilinear(image, x, y);
         x += step_x;
         y += step_y;
       }

@@ -5,6 +5,7 @@
 #include "distance/directions.hpp"
 #include "kmeans/centroids.hpp"
 #include "kmeans/seeding.hpp"
+#include "lbpcore/streaming.hpp"
 #include "support/check.hpp"
 #include "support/packed_matrix.hpp"
 
@@ -50,7 +51,6 @@ void check(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids,
     require(options.weights[row] >= 0 && std::isfinite(options.weights[row]), "sample_weight[", row,
             "]=", options.weights[row], " must be finite and at least 0");
   }
-  require(*std::max_element(options.weights, options.weights + samples.rows) > 0, "every sample_weight is zero");
 }
 
 template <typename Scalar>
@@ -109,6 +109,8 @@ template <typename Scalar>
 Clusters<Scalar> fit(MatrixView<const Scalar> samples, MatrixView<const Scalar> start, const KmeansOptions& options) {
   check(samples, start, options);
   require(start.rows <= samples.rows, "n_clusters=", start.rows, " exceeds n_samples=", samples.rows);
+  require(options.weights == nullptr || *std::max_element(options.weights, options.weights + samples.rows) > 0,
+          "every sample_weight is zero");
   require(options.restarts >= 1, "n_init=", options.restarts, " must be at least 1");
   require(options.max_iterations >= 1, "max_iter=", options.max_iterations, " must be at least 1");
   require(options.tolerance >= 0, "tol=", options.tolerance, " must be at least 0");
@@ -132,6 +134,21 @@ Clusters<Scalar> fit(MatrixView<const Scalar> samples, MatrixView<const Scalar> 
   return best;
 }
 
+/// Calls `work(space, assigner, job)`, with the assigner ready for `centroids`.
+template <typename Scalar, typename Work>
+auto with_assigner(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids, const KmeansOptions& options,
+                   const Work& work) {
+  check(samples, centroids, options);
+  Job job(options.execution, 0);
+  finite_row_norms(centroids, "centroids", job);
+  Matrix<Scalar> directions;
+  const Space<Scalar> space{in_space<Scalar>({samples, "samples"}, options.metric, directions, job), options.weights,
+                            options.metric};
+  Assigner<Scalar> assigner(space, centroids.rows, job);
+  assigner.restart(centroids);
+  return work(space, assigner, job);
+}
+
 }  // namespace
 
 template <typename Scalar>
@@ -149,21 +166,43 @@ Clusters<Scalar> kmeans(MatrixView<const Scalar> samples, MatrixView<const Scala
 template <typename Scalar>
 Clusters<Scalar> assign_clusters(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids,
                                  const KmeansOptions& options) {
-  check(samples, centroids, options);
-  Job job(options.execution, 0);
-  finite_row_norms(centroids, "centroids", job);
-  Matrix<Scalar> directions;
-  const Space<Scalar> space{in_space<Scalar>({samples, "samples"}, options.metric, directions, job), options.weights,
-                            options.metric};
-  Assigner<Scalar> assigner(space, centroids.rows, job);
-  assigner.restart(centroids);
-  return conclude(space, assigner, copy_of(centroids), 0);
+  return with_assigner(samples, centroids, options, [&](const Space<Scalar>& space, Assigner<Scalar>& assigner, Job&) {
+    return conclude(space, assigner, copy_of(centroids), 0);
+  });
 }
 
-#define LBPCORE_INSTANTIATE(Scalar)                                                                           \
-  template Clusters<Scalar> kmeans(MatrixView<const Scalar>, Index, const KmeansOptions&);                    \
-  template Clusters<Scalar> kmeans(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&); \
-  template Clusters<Scalar> assign_clusters(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&);
+template <typename Scalar>
+Assignments add_cluster_sums(MatrixView<const Scalar> block, MatrixView<const Scalar> centroids,
+                             MatrixView<double> sums, const KmeansOptions& options) {
+  require(options.metric != Metric::l1, "medians cannot be found from sums");
+  require(sums.rows == centroids.rows && sums.cols == centroids.cols + 1, "sums of ", sums, " do not fit centroids of ",
+          centroids);
+  return with_assigner(block, centroids, options,
+                       [&](const Space<Scalar>& space, Assigner<Scalar>& assigner, Job& job) {
+                         assigner.assign(centroids);
+                         Assignments result{Buffer<std::int32_t>(block.rows), Buffer<double>(block.rows)};
+                         std::copy_n(assigner.labels(), block.rows, result.labels.data());
+                         std::copy_n(assigner.costs(centroids).data(), block.rows, result.costs.data());
+                         // Each task has clusters of its own, so every sum is in the samples' order.
+                         job.for_each(job.threads(), [&](Index task, int /*worker*/) {
+                           for (Index row = 0; row < block.rows; ++row) {
+                             const Index label = result.labels[row];
+                             if (label * job.threads() / centroids.rows != task) continue;
+                             real_kernels<Scalar>().accumulate(space.samples.row(row), centroids.row(label),
+                                                               space.weight(row), sums.row(label), block.cols);
+                             sums.row(label)[block.cols] += space.weight(row);
+                           }
+                         });
+                         return result;
+                       });
+}
+
+#define LBPCORE_INSTANTIATE(Scalar)                                                                                    \
+  template Clusters<Scalar> kmeans(MatrixView<const Scalar>, Index, const KmeansOptions&);                             \
+  template Clusters<Scalar> kmeans(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&);          \
+  template Clusters<Scalar> assign_clusters(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&); \
+  template Assignments add_cluster_sums(MatrixView<const Scalar>, MatrixView<const Scalar>, MatrixView<double>,        \
+                                        const KmeansOptions&);
 LBPCORE_INSTANTIATE(float)
 LBPCORE_INSTANTIATE(double)
 

@@ -6,7 +6,7 @@
 
 #include <algorithm>
 
-#include "lbpcore/containers.hpp"
+#include "lbpcore/ksvd.hpp"
 #include "support/packed_matrix.hpp"
 
 namespace lbpcore {
@@ -14,11 +14,10 @@ namespace lbpcore {
 template <typename Scalar>
 class Momentum {
  public:
+  explicit Momentum(KsvdResult<Scalar>& fit) : ahead_(fit.ahead), strength_(fit.momentum) {}
+
   /// Whether the current iteration began from an extrapolation.
   bool active() const { return ahead_.rows > 0; }
-
-  /// The atoms that the next iteration begins with, where `latest` are the last iteration's result.
-  Matrix<Scalar> start(const Matrix<Scalar>& latest) const { return copy_of((active() ? ahead_ : latest).view()); }
 
   /// The error rose: begin the next iteration plainly, and go less far after that.
   void overshot() {
@@ -26,17 +25,17 @@ class Momentum {
     strength_ /= 2;
   }
 
-  /// An iteration has led from `previous`, by way of `start(previous)`, to `latest`.
+  /// An iteration has led from `previous`, by way of any extrapolation, to `latest`.
   void step(const Matrix<Scalar>& previous, const Matrix<Scalar>& latest) {
     if (!active()) ahead_ = copy_of(previous.view());
-    strength_ = std::min<Scalar>(1, strength_ * Scalar(1.1));
+    strength_ = std::min(1.0, strength_ * 1.1);
     for (Index atom = 0; atom < latest.rows; ++atom) {
       const Scalar* now = latest.row(atom);
       const Scalar* before = previous.row(atom);
       Scalar* ahead = ahead_.row(atom);
       Scalar cosine = 0;
       real_kernels<Scalar>().dot_rows({now, 0, latest.cols, nullptr, 1}, ahead, &cosine);
-      const Scalar reach = cosine > min_cosine ? strength_ : 0;
+      const Scalar reach = cosine > min_cosine ? static_cast<Scalar>(strength_) : 0;
       for (Index i = 0; i < latest.cols; ++i) {
         ahead[i] = now[i] + reach * ((now[i] - ahead[i]) + inertia * (now[i] - before[i]));
       }
@@ -53,8 +52,8 @@ class Momentum {
   static constexpr Scalar inertia = Scalar(0.65);
   static constexpr Scalar min_cosine = Scalar(0.5);  ///< An atom that turned further than this has jumped.
 
-  Matrix<Scalar> ahead_;
-  Scalar strength_ = 1;
+  Matrix<Scalar>& ahead_;
+  double& strength_;
 };
 
 }  // namespace lbpcore

@@ -30,9 +30,10 @@ double physical_memory() {
 #endif
 }
 
-std::string gibibytes(double bytes) {
+std::string size_text(double bytes) {
   std::ostringstream text;
-  text << std::fixed << std::setprecision(2) << bytes / (1 << 30) << " GiB";
+  const int power = bytes >= 1 << 30 ? 3 : bytes >= 1 << 20 ? 2 : 1;
+  text << std::fixed << std::setprecision(2) << bytes / (1 << 10 * power) << " " << " KMG"[power] << "iB";
   return text.str();
 }
 
@@ -43,14 +44,14 @@ void require_memory(double bytes, const char* purpose, const Execution& executio
   const double limit =
       execution.max_bytes > 0 ? std::min(installed, static_cast<double>(execution.max_bytes)) : installed;
   if (bytes > limit) {
-    throw OutOfMemory(purpose + (" needs " + gibibytes(bytes)) + " of memory, but the limit here is " +
-                      gibibytes(limit));
+    throw OutOfMemory(purpose + (" needs " + size_text(bytes)) + " of memory, but the limit here is " +
+                      size_text(limit));
   }
 }
 
 void* detail::allocate(std::size_t bytes) {
   void* memory = ::operator new(bytes, alignment, std::nothrow);
-  if (memory == nullptr) throw OutOfMemory("cannot allocate " + gibibytes(static_cast<double>(bytes)));
+  if (memory == nullptr) throw OutOfMemory("cannot allocate " + size_text(static_cast<double>(bytes)));
 #ifdef MADV_HUGEPAGE
   // Large pages make the first touch of a large buffer several times cheaper. It is only advice.
   constexpr std::size_t page = 4096;

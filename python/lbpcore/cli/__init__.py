@@ -12,13 +12,30 @@ from lbpcore.cli.encode import encode
 from lbpcore.cli.experiment import experiment
 from lbpcore.cli.features import features
 from lbpcore.cli.invert import invert
+from lbpcore.cli.pack import pack
+from lbpcore.cli.people import enroll, identify, verify
 from lbpcore.cli.privacy import deappear, keygen, reappear
 from lbpcore.cli.reporting import USER_ERRORS, complain, describe
 from lbpcore.cli.train import train
 
 
 @click.group(
-    commands=[deappear, demo, encode, experiment, features, info, invert, keygen, reappear, train],
+    commands=[
+        deappear,
+        demo,
+        encode,
+        enroll,
+        experiment,
+        features,
+        identify,
+        info,
+        invert,
+        keygen,
+        pack,
+        reappear,
+        train,
+        verify,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__)

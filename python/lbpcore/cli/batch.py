@@ -9,10 +9,11 @@ import click
 
 from lbpcore._arguments import Array
 from lbpcore.cli.reporting import USER_ERRORS, announce, complain, describe, on_terminal
-from lbpcore.io.batch import map_files
+from lbpcore.io.batch import FACES_FOR_A_PROCESS, map_files
 
 if TYPE_CHECKING:
     from lbpcore.cli.outputs import Task
+    from lbpcore.faces import Detector
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -54,6 +55,12 @@ class Batch:
             else:
                 results[item] = outcome[0]
         return results
+
+    def aligned(self, paths: Sequence[Path], detector: "Detector | None" = None) -> dict[Path, Array]:
+        """The most prominent face of each photo that has one."""
+        from lbpcore.faces import align
+
+        return self.each("Aligning", partial(align, detector=detector), paths, FACES_FOR_A_PROCESS)
 
     def finish(self, result: dict[str, object], as_json: bool, *lines: str) -> None:
         """Prints the result, and exits with 1 if anything failed."""

@@ -107,7 +107,7 @@ def verification(
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Score LBP-Faces on Views 1 and 2, beside plain LBP and Eigenfaces."""
+    """Score FaceVerifier and LBP-Faces on Views 1 and 2, beside plain LBP and Eigenfaces."""
     from lbpcore.cli.outputs import check_writable
     from lbpcore.experiments.lfw_faces import default_cache
     from lbpcore.experiments.results import RESULT_FILES, new_figure, write_results

@@ -66,8 +66,9 @@ inverter = _together(
     ),
     click.option("--model", "model_path", type=ANY_PATH, help="From `lbpcore train dictionary` or `train inverter`."),
 )
+threads = click.option("--threads", type=click.IntRange(1, 1024), help="All available cores by default.")
 common = _together(
-    click.option("--threads", type=click.IntRange(1, 1024), help="All available cores by default."),
+    threads,
     click.option("--force", is_flag=True, help="Overwrite existing output."),
     as_json,
 )

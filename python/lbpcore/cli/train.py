@@ -1,23 +1,34 @@
 """`lbpcore train`."""
 
-from collections.abc import Iterable
-from functools import partial
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 import numpy as np
 
 from lbpcore._arguments import Array
+from lbpcore._runtime import import_extra
 from lbpcore.cli import options
 from lbpcore.cli.batch import Batch
 from lbpcore.cli.reporting import on_terminal
-from lbpcore.io.batch import FACES_FOR_A_PROCESS
+
+if TYPE_CHECKING:
+    from lbpcore.io.checkpoint import Checkpoint
 
 _LARGEST_OWN_SIZE = 128
 _FALLBACK_SIZE = 32
 
 _folder = click.argument("folder", type=options.FOLDER)
+_people = click.option("--people", type=options.FILE, help="One of LFW's lists of people. Only their photos are used.")
+_checkpoint_every = click.option(
+    "--checkpoint-every",
+    metavar="SECONDS",
+    type=click.FloatRange(0),
+    default=30,
+    help="How often to write MODEL.checkpoint, from which the same command resumes.",
+)
 _output = click.option("-o", "--output", type=options.ANY_PATH, required=True, help="The model file.")
 
 
@@ -27,8 +38,11 @@ def train() -> None:
 
 
 @train.command()
-@_folder
+@click.argument("folder", metavar="FOLDER|FACES.npy", type=click.Path(exists=True, path_type=Path))
 @_output
+@click.option("--memory-limit", metavar="2GB", help="The most working memory. Beyond it, faces are read in blocks.")
+@click.option("--scheduler", metavar="ADDRESS", help="A Dask scheduler, whose workers can all read FACES.npy.")
+@_checkpoint_every
 @click.option(
     "--size",
     type=options.SIDE,
@@ -41,26 +55,38 @@ def dictionary(
     folder: Path,
     output: Path,
     size: int | None,
+    scheduler: str | None,
+    checkpoint_every: float,
     threads: int | None,
     force: bool,
     as_json: bool,
     **settings: Any,
 ) -> None:
-    """Learn a coupled dictionary from aligned faces, for `lbpcore invert --model`."""
+    """Learn a coupled dictionary from aligned faces, for `lbpcore invert --model`.
+
+    They are the images in FOLDER, or an array from `lbpcore pack`, which need not fit in memory.
+    """
     from lbpcore.io.files import find_files
     from lbpcore.io.images import IMAGE_SUFFIXES
+    from lbpcore.io.packed import map_array, spread_array
     from lbpcore.models import save
 
-    paths = find_files(folder, IMAGE_SUFFIXES)
+    if size if folder.is_file() else scheduler:
+        raise click.UsageError("--size is for a folder, and --scheduler for an array from `lbpcore pack`")
+    paths = find_files(folder, IMAGE_SUFFIXES) if folder.is_dir() else [folder]
     _check_output(output, force, paths)
     model = options.dictionary_from(settings, threads)
     batch = Batch(threads)
-    faces = _read_faces(paths, size, batch)
-    if len(faces) == 0:
+    faces = _read_faces(paths, size, batch) if folder.is_dir() else (spread_array if scheduler else map_array)(folder)
+    if folder.is_dir() and len(faces) == 0:
         raise ValueError(f"no image in {folder} can be read")
-    model.fit(faces)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    save(model, output)
+    if faces.dtype.kind not in "buif":
+        raise ValueError(f"{folder} holds {faces.dtype}, not pixels")
+    cluster = (
+        import_extra("distributed", "dask", "Training on a cluster").Client(scheduler) if scheduler else nullcontext()
+    )
+    with cluster, _resumable(output, checkpoint_every) as checkpoint:
+        save(model.fit(faces, checkpoint=checkpoint), output)
     count, height, width = faces.shape
     atoms = len(model.glyph_atoms_)
     batch.finish(
@@ -80,22 +106,25 @@ def dictionary(
 @train.command()
 @_folder
 @_output
-@click.option("--people", type=options.FILE, help="One of LFW's lists of people. Only their photos are used.")
+@_people
+@click.option("--start", type=options.FILE, help="An earlier model, to refine more gently.")
 @click.option("--steps", type=options.POSITIVE, default=12_000, help="Each takes about a quarter of a second.")
+@_checkpoint_every
 @options.seed
 @options.common
 def inverter(
     folder: Path,
     output: Path,
     people: Path | None,
+    start: Path | None,
     steps: int,
+    checkpoint_every: float,
     random_state: int,
     threads: int | None,
     force: bool,
     as_json: bool,
 ) -> None:
     """Train the neural inverter on photos with a face in the middle, for `lbpcore invert --model`."""
-    from lbpcore._runtime import import_extra
     from lbpcore.inversion.crops import read_training_photo
     from lbpcore.io import lfw
     from lbpcore.io.files import atomic_write, find_files
@@ -109,14 +138,16 @@ def inverter(
         import_extra(package, "train", "training the neural inverter")
     from lbpcore.inversion import network_file, neural_training
 
+    options.inverter_from("neural", start, threads)
+    first = network_file.from_onnx(start.read_bytes()) if start else None
     batch = Batch(threads)
     photos = list(batch.each("Reading", read_training_photo, paths).values())
     if not photos:
         raise ValueError(f"no image in {folder} can be read")
-    network, losses = neural_training.train(photos, steps, random_state, threads, on_terminal())
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with atomic_write(output) as file:
-        file.write(network_file.to_onnx(network))
+    with _resumable(output, checkpoint_every) as checkpoint:
+        network, losses = neural_training.train(photos, first, steps, random_state, threads, on_terminal(), checkpoint)
+        with atomic_write(output, durable=True) as file:
+            file.write(network_file.to_onnx(network))
     result = {"model": str(output), "photos": len(photos), "losses": losses}
     batch.finish(result, as_json, f"Wrote {output}: {steps} steps on {len(photos)} photos")
 
@@ -143,7 +174,6 @@ def lbp_faces(
 
     Pairs from the subfolders set the threshold. Photos at the top of FOLDER only help to form the clusters.
     """
-    from lbpcore.faces import align
     from lbpcore.io.people import draw_pairs, read_people_folder
     from lbpcore.models import save
     from lbpcore.verification.lbp_faces import LBPFaces
@@ -153,12 +183,7 @@ def lbp_faces(
     if len(people) < settings["n_clusters"]:
         raise ValueError(f"{folder} has {len(people)} photos, too few for --clusters {settings['n_clusters']}")
     batch = Batch(threads)
-    faces = batch.each(
-        "Aligning",
-        partial(align, detector=options.detector_from(detector_name)),
-        list(people),
-        per_process=FACES_FOR_A_PROCESS,
-    )
+    faces = batch.aligned(list(people), options.detector_from(detector_name))
     if not faces:
         raise ValueError(f"no face was found in {folder}")
     named = {place: person for place, path in enumerate(faces) if (person := people[path]) is not None}
@@ -174,6 +199,60 @@ def lbp_faces(
     save(model, output)
     result = {"model": str(output), "faces": len(faces), "threshold": model.threshold_}
     batch.finish(result, as_json, f"Wrote {output}: {len(faces)} faces, and {outcome}")
+
+
+@train.command()
+@_folder
+@_output
+@_people
+@click.option("--components", type=options.POSITIVE, default=384, help="The length of a template.")
+@options.seed
+@options.common
+def verifier(
+    folder: Path,
+    output: Path,
+    people: Path | None,
+    components: int,
+    random_state: int,
+    threads: int | None,
+    force: bool,
+    as_json: bool,
+) -> None:
+    """Learn a face verifier from photos in a subfolder for each person. It takes thousands to match the bundled one.
+
+    Photos at the top of FOLDER only show what faces look like.
+    """
+    from lbpcore.io import lfw
+    from lbpcore.io.people import read_people_folder
+    from lbpcore.models import save
+    from lbpcore.verification.face_verifier import FaceVerifier
+
+    listed = lfw.image_paths(folder, lfw.read_people(people)) if people else []
+    names = {path: path.parent.name for path in listed} or read_people_folder(folder)
+    _check_output(output, force, names)
+    batch = Batch(threads)
+    faces = batch.aligned(list(names), options.detector_from("hog"))
+    if not faces:
+        raise ValueError(f"no face was found in {folder}")
+    model = FaceVerifier(components, n_threads=threads, progress=on_terminal())
+    model.fit_people(list(faces.values()), np.array([names[path] for path in faces], object), random_state)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    save(model, output)
+    far = model.false_accept_rate(model.threshold_ or 0)
+    result = {"model": str(output), "faces": len(faces), "threshold": model.threshold_, "far": far}
+    outcome = f"a threshold of {model.threshold_:.3f}, which accepts {far:.1%} of pairs of two people"
+    batch.finish(result, as_json, f"Wrote {output}: {len(faces)} faces, and {outcome}")
+
+
+@contextmanager
+def _resumable(output: Path, seconds: float) -> Iterator["Checkpoint"]:
+    """The checkpoint beside `output`. It goes once the block has written the model."""
+    from lbpcore.io.checkpoint import Checkpoint
+
+    output.parent.mkdir(parents=True, exist_ok=True)
+    path = output.with_name(f"{output.name}.checkpoint")
+    yield Checkpoint(path, seconds)
+    path.unlink(missing_ok=True)
 
 
 def _check_output(output: Path, force: bool, inputs: Iterable[Path]) -> None:

@@ -1,14 +1,16 @@
 """Histograms of LBP codes."""
 
 from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lbpcore import _core
 from lbpcore._arguments import Array, choice, real_array, whole_number, with_plain_rows
+from lbpcore._dask import is_dask, task_threads
 from lbpcore._runtime import Progress, execution
+from lbpcore.descriptors.chunked import chunked_histograms
 from lbpcore.descriptors.codes import Border
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.descriptors.pixels import image_array, pixel_batch
@@ -37,6 +39,7 @@ def lbp_histograms(
     Parameters
     ----------
     images : array of shape (..., height, width)
+        A Dask array gives a Dask array. Each image must fit one worker.
     pattern : Pattern or a sequence of them, optional
         The standard 3x3 square by default. The histograms of several lie side by side.
     grid : (rows, columns), or None for the whole image
@@ -66,19 +69,25 @@ def lbp_histograms(
     >>> lbp_histograms(np.zeros((5, 64, 64)), rings, cell=16, step=8).shape
     (5, 49, 118)
     """
-    array = image_array("images", images, channel_axis)
-    patterns = pattern if isinstance(pattern, Sequence) else [pattern]
-    cells = _cells(array.shape[-2:], grid, regions, cell, step)
-    histograms = _core.lbp_histograms(
-        pixel_batch(array),
-        [pattern_or_standard(each)._native for each in patterns],
-        cells,
-        None if mask is None else _mask_batch(mask, array.shape, channel_axis),
-        choice("normalize", "none" if normalize is None else normalize, _core.Normalization),
-        choice("border", border, _core.Border),
-        execution(n_threads, progress, "Counting"),
-    )
-    histograms = histograms.reshape(*array.shape[:-2], len(cells), histograms.shape[-1])
+    patterns = [pattern_or_standard(each) for each in (pattern if isinstance(pattern, Sequence) else [pattern])]
+    threads, report = (task_threads(n_threads), None) if is_dask(images) else (n_threads, progress)
+
+    def count(array: Array, mask: ArrayLike | None = None, mask_channels: int | None = None) -> Array:
+        cells = _cells(array.shape[-2:], grid, regions, cell, step)
+        histograms = _core.lbp_histograms(
+            pixel_batch(array),
+            [each._native for each in patterns],
+            cells,
+            None if mask is None else _mask_batch(mask, array.shape, mask_channels),
+            choice("normalize", "none" if normalize is None else normalize, _core.Normalization),
+            choice("border", border, _core.Border),
+            execution(threads, report, "Counting"),
+        )
+        return histograms.reshape(*array.shape[:-2], len(cells), histograms.shape[-1])
+
+    if is_dask(images):
+        return cast(Array, chunked_histograms(count, images, mask, channel_axis))
+    histograms = count(image_array("images", images, channel_axis), mask, channel_axis)
     return histograms if channel_axis is None else np.moveaxis(histograms, 0, -3)
 
 

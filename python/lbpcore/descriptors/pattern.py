@@ -84,6 +84,11 @@ class Pattern:
         return len(self._native.offsets)
 
     @property
+    def reach(self) -> tuple[int, int]:
+        """The rows and the columns that it reads on each side of the centre."""
+        return self._native.reach
+
+    @property
     def n_bins(self) -> int:
         """The number of possible codes, once they are mapped."""
         return self._native.max_code + 1

@@ -56,7 +56,9 @@ def equal_runs(name: str, images: Iterable[ArrayLike]) -> Iterator[Array]:
 
 def white_level(name: str, images: Array) -> int:
     """That of the 8, 10, 12, 14 or 16 bits that uint16 uses; 1 for floats below 2; and otherwise 255."""
-    low, high = images.min(), images.max()
+    if images.dtype == np.uint8:
+        return 255
+    low, high = np.asarray(images.min()), np.asarray(images.max())
     if images.dtype.kind == "u" and images.dtype.itemsize == 2:
         return next((1 << bits) - 1 for bits in range(8, 17, 2) if high < 2**bits)
     if not (low >= 0 and high <= 255):

@@ -1,11 +1,11 @@
-"""The LBP-Faces paper's experiments on LFW: its Table 1 and Figure 4 on View 1, and its Figure 6 on View 2."""
+"""The LBP-Faces paper's experiments on LFW: Table 1 and Figure 4 on View 1, and Figure 6 on View 2, with ours."""
 
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, NamedTuple, TypeAlias, get_args
 
 import numpy as np
 from sklearn.base import clone
@@ -19,15 +19,23 @@ from lbpcore.io import lfw
 from lbpcore.io.people import Pairs
 from lbpcore.learning.kmeans import ClusterMetric
 from lbpcore.metrics import verification
+from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.lbp_faces import LBPFaces
+from lbpcore.verification.verifier import score_pairs
 
 _STARTS = ("sample", "uniform", "cluster")
 _CLUSTER_COUNTS = [2**power for power in range(1, 11)]
 _EIGENFACES = 100
 _ROC_POINTS = np.linspace(0, 1, 101)
 
-Scorer: TypeAlias = Callable[[Array], Array]
-"""From pairs of images to their scores."""
+
+class Scorer(NamedTuple):
+    score: Callable[[Array], Array]
+    """From pairs of images to their scores."""
+    threshold: float | None = None
+    """If the method sets its own. Otherwise it is the best on the training pairs."""
+
+
 Method: TypeAlias = Callable[[Array, Pairs], Scorer]
 """From the images that it may learn from, and the training pairs among all images, to a scorer."""
 
@@ -78,22 +86,31 @@ def _cosines(vectors: Array, pairs: Array) -> Array:
 def _lbp_faces(model: LBPFaces, histograms: Array, known: Array, pairs: Pairs) -> Scorer:
     fitted = clone(model).fit_histograms(histograms[known], np.searchsorted(known, pairs.indices), pairs.same)
     templates = fitted.transform_histograms(histograms)
-    return lambda indices: np.asarray(fitted.compare(*templates[indices.T]))
+    return Scorer(partial(score_pairs, fitted.compare, templates), fitted.threshold_)
+
+
+def _face_verifier(model: FaceVerifier, features: Array, _known: Array, pairs: Pairs) -> Scorer:
+    known = np.unique(pairs.indices)  # Never a test image, even where LBP-Faces clusters them.
+    fitted = clone(model).fit_features(features[known], np.searchsorted(known, pairs.indices), pairs.same)
+    templates = fitted.projection_.apply(features, model.n_threads)
+    return Scorer(partial(score_pairs, fitted.compare, templates), fitted.threshold_)
 
 
 def _eigenfaces(thumbnails: Array, known: Array, _pairs: Pairs) -> Scorer:
     pca = PCA(min(_EIGENFACES, len(known) - 1), svd_solver="covariance_eigh").fit(thumbnails[known])
     coordinates = pca.transform(thumbnails)
-    return lambda pairs: -np.linalg.norm(np.subtract(*coordinates[pairs.T]), axis=1)
+    return Scorer(lambda pairs: -np.linalg.norm(np.subtract(*coordinates[pairs.T]), axis=1))
 
 
 def _evaluate(method: Method, rounds: list[tuple[Pairs, Pairs]], everyone: Array | None) -> dict[str, Any]:
     """Each round fits everything anew, the threshold too, on its training pairs and their images, or `everyone`."""
     accuracies, areas, curves = [], [], []
     for train, test in rounds:
-        score = method(np.unique(train.indices) if everyone is None else everyone, train)
-        seen, unseen = score(train.indices), score(test.indices)
-        threshold = verification(seen[train.same], seen[~train.same]).best_threshold
+        score, threshold = method(np.unique(train.indices) if everyone is None else everyone, train)
+        if threshold is None:
+            seen = score(train.indices)
+            threshold = verification(seen[train.same], seen[~train.same]).best_threshold
+        unseen = score(test.indices)
         accuracies.append(float(np.mean((unseen >= threshold) == test.same)))
         result = verification(unseen[test.same], unseen[~test.same])
         areas.append(result.auc)
@@ -116,13 +133,17 @@ def run(protocol: Protocol, model: LBPFaces, progress: bool) -> dict[str, Any]:
 
     relit = clone(model).set_params(illumination=True).histograms(faces)
     thumbnails = faces[:, 16:112, 16:112].reshape(-1, 32, 3, 32, 3).mean(axis=(2, 4), dtype=np.float32)
+    ours = FaceVerifier(n_threads=model.n_threads)
+    features = ours.features(faces)
     methods: dict[str, Method] = {
+        "label_free": partial(_face_verifier, clone(ours).set_params(learn_metric=False), features),
+        "pair_trained": partial(_face_verifier, ours, features),
         "lbp_faces": variant(),
         "lbp_faces_unwhitened": variant(whiten=False),
         "lbp_faces_illumination": variant(relit),
         "lbp_faces_weighted": variant(learn_weights=True),
-        "lbp": lambda *_: partial(_cosines, histograms),
-        "lbp_centred": lambda known, _: partial(_cosines, histograms - histograms[known].mean(axis=0)),
+        "lbp": lambda *_: Scorer(partial(_cosines, histograms)),
+        "lbp_centred": lambda known, _: Scorer(partial(_cosines, histograms - histograms[known].mean(axis=0))),
         "eigenfaces": partial(_eigenfaces, thumbnails.reshape(len(faces), -1)),
     }
     everyone = np.arange(len(faces)) if protocol.cluster_all else None

@@ -9,6 +9,8 @@ PICTURES = ("figure4.png", "figure6.png")
 
 # Each method's name, and the paper's accuracy on View 2.
 _METHODS = {
+    "pair_trained": ("FaceVerifier, pair-trained", ""),
+    "label_free": ("FaceVerifier, label-free", ""),
     "lbp_faces": ("LBP-Faces", ""),
     "lbp_faces_unwhitened": ("LBP-Faces, not whitened, as in the paper", "72.3%"),
     "lbp_faces_illumination": ("LBP-Faces, illumination normalised", ""),
@@ -55,7 +57,7 @@ def draw(results: dict[str, Any], folder: Path) -> None:
     axes = curves.add_subplot(
         xlabel="False-accept rate", ylabel="Verification rate on View 2", xlim=(0, 1), ylim=(0, 1)
     )
-    for key in ("lbp_faces", "lbp_faces_unwhitened", "lbp", "eigenfaces"):
+    for key in ("pair_trained", "label_free", "lbp_faces", "lbp_faces_unwhitened", "lbp", "eigenfaces"):
         method = results["view2"][key]
         axes.plot(method["roc"]["far"], method["roc"]["vr"], label=f"{_METHODS[key][0]} ({method['accuracy']:.1%})")
 

@@ -1,7 +1,8 @@
 """The inversion paper's method: one dictionary for faces and their glyphs together."""
 
 import math
-from typing import Self
+from functools import partial
+from typing import Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -9,13 +10,18 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from lbpcore._arguments import Array, real_number, whole_number
-from lbpcore._runtime import Progress, progress_callback, require_memory
-from lbpcore.descriptors.codes import lbp
+from lbpcore._dask import is_dask, stand_in, task_threads
+from lbpcore._runtime import Progress, progress_callback
 from lbpcore.descriptors.glyphs import glyph_array
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.descriptors.pixels import image_array, white_level
+from lbpcore.inversion.stacking import Stacker, Standardiser
+from lbpcore.io.checkpoint import Checkpoint
+from lbpcore.io.files import FilePath
 from lbpcore.learning.arguments import Seed
+from lbpcore.learning.blocks import Blocks, unchanged
 from lbpcore.learning.ksvd import KSVD, Update
+from lbpcore.learning.memory import MemoryLimit, block_rows
 from lbpcore.learning.pursuit import decode, omp
 
 _BLOCK_PIXELS = 2**26  # Glyphs are inverted in blocks, so that the float copies stay small.
@@ -42,6 +48,9 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         training choose the atoms that a glyph alone would choose.
     mirror : bool
         Train on the faces' mirror images too.
+    memory_limit : int or str, optional
+        The most working memory, in bytes or as in "2GB". A fit that needs more reads the samples a block at a time.
+        By default a large memory map is read so, and so is every Dask array.
     progress : callable or True, optional
         Called with (done, total): iterations in `fit`, and glyphs in `invert`. True shows a bar.
 
@@ -54,6 +63,7 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
 
     Examples
     --------
+    >>> from lbpcore import lbp
     >>> faces = np.random.default_rng(0).integers(0, 256, (50, 16, 16), dtype=np.uint8)
     >>> model = CoupledDictionary(n_atoms=32, random_state=0).fit(faces)
     >>> model.invert(lbp(faces[:3])).shape
@@ -71,6 +81,7 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         update: Update = "approximate",
         pixel_weight: float = 0.07,
         mirror: bool = True,
+        memory_limit: MemoryLimit = None,
         n_threads: int | None = None,
         progress: Progress = None,
     ) -> None:
@@ -82,15 +93,17 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         self.update = update
         self.pixel_weight = pixel_weight
         self.mirror = mirror
+        self.memory_limit = memory_limit
         self.n_threads = n_threads
         self.progress = progress
 
-    def fit(self, faces: ArrayLike, y: object = None) -> Self:
+    def fit(self, faces: ArrayLike, y: object = None, *, checkpoint: FilePath | Checkpoint | None = None) -> Self:
         """Learn from aligned grey faces of shape (count, height, width).
 
         White is 255; or 1 for floats that are all below 2; or for uint16, that of the 8, 10, 12, 14 or 16 bits in use.
+        `checkpoint` is as in `KSVD.fit`.
         """
-        images = image_array("faces", faces)
+        images = image_array("faces", stand_in(faces) if is_dask(faces) else faces)
         if images.ndim != 3 or images.size == 0:
             raise ValueError(f"faces (shape {images.shape}) must be a batch of shape (count, height, width)")
         n_atoms = whole_number("n_atoms", self.n_atoms, least=1)
@@ -100,25 +113,32 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         if not 0 < real_number("pixel_weight", self.pixel_weight) < math.inf:
             raise ValueError(f"pixel_weight={self.pixel_weight} must be above 0")
 
-        stacked = self._stack(images)
-        means = stacked.mean(axis=0, dtype=np.float64).astype(np.float32)
-        stacked -= means
-        pixel_norm, glyph_norm = np.sqrt(np.einsum("nhij,nhij->h", stacked, stacked, dtype=float))
-        if pixel_norm == 0 or glyph_norm == 0:
-            raise ValueError(f"faces (shape {images.shape}) must hold at least two with different glyphs")
-        weight = float(self.pixel_weight * glyph_norm / pixel_norm)
-        stacked[:, 0] *= weight
-
-        samples = stacked.reshape(len(stacked), -1)
-        n_atoms = min(n_atoms, len(samples))
+        given, views = cast(Array, faces) if is_dask(faces) else images, 2 if self.mirror else 1
+        n_atoms = min(n_atoms, views * len(images))
         # Atoms that begin as whole faces and move plainly invert unseen glyphs best.
         learner = KSVD(n_atoms, min(n_nonzero, n_atoms), self.max_iter, self.update, "samples", self.random_state)
-        learner.set_params(momentum=False, n_threads=self.n_threads, progress=self.progress).fit(samples)
+        learner.set_params(momentum=False, n_threads=self.n_threads, progress=self.progress)
+        needs = learner.needs(views * len(images), 2 * images[0].size, 5, copied=True)  # A float, and a code's share.
+        step = block_rows(
+            given, needs, self.memory_limit, f"training on {len(images)} faces of shape {images.shape[1:]}"
+        )
+        threads = task_threads(self.n_threads) if is_dask(faces) else self.n_threads
+        stacker = Stacker(self.pattern, self.mirror, white_level("faces", given), threads)
+
+        if step is None:
+            rows = stacker(images)
+            blocks = Blocks(rows, unchanged, len(rows))
+            standardiser = Standardiser.of(blocks, self.pixel_weight)
+            learner.fit_rows(standardiser(rows), checkpoint)
+        else:
+            blocks = Blocks(given, stacker, step // views)
+            standardiser = Standardiser.of(blocks, self.pixel_weight)
+            learner.fit_rows(blocks := blocks.then(standardiser), checkpoint)
         # An atom that no face uses can be a random direction, whose pixel half would be noise.
-        atoms = learner.components_[np.unique(learner.transform(samples).indices)]
-        pixel_atoms, glyph_atoms = np.hsplit(atoms, 2)
-        self.pixel_atoms_, self.glyph_atoms_ = pixel_atoms / weight, glyph_atoms.copy()
-        self.pixel_mean_, self.glyph_mean_ = means
+        used = blocks.fold(partial(_count_uses, learner.components_, learner.n_nonzero, threads)) > 0
+        pixel_atoms, glyph_atoms = np.hsplit(learner.components_[used], 2)
+        self.pixel_atoms_, self.glyph_atoms_ = pixel_atoms / standardiser.pixel_scale, glyph_atoms.copy()
+        self.pixel_mean_, self.glyph_mean_ = standardiser.means.reshape(2, *images.shape[1:])
         self.errors_ = learner.errors_
         return self
 
@@ -148,13 +168,9 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
                 report(first + len(signals), len(rows))
         return faces.reshape(glyphs.shape)
 
-    def _stack(self, images: Array) -> NDArray[np.float32]:
-        """Shape (samples, 2, height, width): each face in grey levels of 0 to 255, and its glyph."""
-        views = [images, images[..., ::-1]] if self.mirror else [images]
-        require_memory(8 * len(views) * images.size, f"training on {len(images)} faces of shape {images.shape[1:]}")
-        scale = 255 / white_level("faces", images)
-        stacked = np.empty((len(views), len(images), 2, *images.shape[1:]), np.float32)
-        for view, part in zip(views, stacked, strict=True):
-            part[:, 1] = lbp(view, self.pattern, n_threads=self.n_threads)
-            np.multiply(view, np.float32(scale), out=part[:, 0], casting="unsafe")
-        return stacked.reshape(-1, *stacked.shape[2:])
+
+def _count_uses(
+    atoms: Array, n_nonzero: int | None, n_threads: int | None, total: Array | None, rows: Array, _first: int
+) -> Array:
+    uses = np.bincount(omp(rows, atoms, n_nonzero, n_threads=n_threads).indices, minlength=len(atoms))
+    return uses if total is None else total + uses

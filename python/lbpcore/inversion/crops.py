@@ -20,17 +20,19 @@ def read_training_photo(path: FilePath) -> Image.Image:
     return Image.fromarray(fit_square(pixels, min(*pixels.shape, _PHOTO_SIDE)))
 
 
-def random_crops(photos: Sequence[Image.Image], count: int, size: int, rng: np.random.Generator) -> NDArray[np.uint8]:
+def random_crops(
+    photos: Sequence[Image.Image], count: int, size: int, central_share: float, rng: np.random.Generator
+) -> NDArray[np.uint8]:
     """`count` crops of `size` pixels from square grey photos with a face in the middle.
 
-    Three in five are the central 128 pixels, a little shifted and scaled. The rest stand for other cameras and other
+    Most are the central 128 pixels, a little shifted and scaled. The rest stand for other cameras and other
     framings: any place and scale, another filter, and often noise.
     """
-    return np.array([_crop(photos[place], size, rng) for place in rng.integers(len(photos), size=count)])
+    return np.array([_crop(photos[place], size, central_share, rng) for place in rng.integers(len(photos), size=count)])
 
 
-def _crop(photo: Image.Image, size: int, rng: np.random.Generator) -> NDArray[np.uint8]:
-    central = size <= _FACE_SIDE and rng.random() < 0.6
+def _crop(photo: Image.Image, size: int, central_share: float, rng: np.random.Generator) -> NDArray[np.uint8]:
+    central = size <= _FACE_SIDE and rng.random() < central_share
     if central:
         # A crop of the wanted size is not resampled, and so keeps the photo's own grain and ties.
         side = size if size == _FACE_SIDE else round(_FACE_SIDE * rng.uniform(0.92, 1.1))

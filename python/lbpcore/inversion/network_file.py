@@ -1,4 +1,4 @@
-"""Writes a trained inverter as ONNX."""
+"""The neural inverter to and from ONNX."""
 
 import logging
 import warnings
@@ -6,8 +6,9 @@ import warnings
 import numpy as np
 import onnx
 import torch
+from onnx.reference import ReferenceEvaluator
 
-from lbpcore.inversion.network import Inverter
+from lbpcore.inversion.network import Convolution, Inverter
 from lbpcore.inversion.neural import FORMAT
 
 
@@ -41,3 +42,22 @@ def to_onnx(network: Inverter) -> bytes:
             graph.node.insert(0, onnx.helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
     onnx.helper.set_model_props(model, FORMAT)
     return bytes(model.SerializeToString())
+
+
+def from_onnx(data: bytes) -> Inverter:
+    """The exporter keeps no names, so convolutions are matched by the order in which they run."""
+    model, network, planes = onnx.load_from_string(data), Inverter(), torch.zeros(1, 8, 1, 1)
+    layers: list[Convolution] = []
+    hooks = [
+        module.register_forward_pre_hook(lambda layer, _: layers.append(layer))
+        for module in network.modules()
+        if isinstance(module, Convolution)
+    ]
+    network(planes)
+    names = [name for node in model.graph.node if node.op_type == "Conv" for name in node.input[1:]]
+    values = ReferenceEvaluator(model).run(names, {"planes": planes.numpy()})
+    for hook, layer, kernel, bias in zip(hooks, layers, values[::2], values[1::2], strict=True):
+        hook.remove()
+        layer.weight.data.copy_(torch.tensor(kernel.transpose(0, 2, 3, 1)).flatten(1))
+        layer.bias.data.copy_(torch.tensor(bias))
+    return network

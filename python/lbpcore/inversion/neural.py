@@ -11,7 +11,7 @@ from lbpcore._runtime import Progress, thread_count
 from lbpcore._tiles import Tile, tiles
 from lbpcore.descriptors.codes import Border
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.inversion.planes import ADJACENT, signed_planes
+from lbpcore.inversion.planes import ADJACENT, mirrored, signed_planes
 from lbpcore.io.batch import map_files
 from lbpcore.io.files import FilePath
 from lbpcore.io.onnx_file import open_session, read_onnx, runtime
@@ -22,6 +22,7 @@ FORMAT = {"kind": "lbpcore inverter", "format_version": "1"}
 _TILE_SIDE = 1280
 _TILE_MARGIN = 192
 _BATCH_PIXELS = 2**13  # The layers of a small batch stay in cache.
+_MIRRORED_PIXELS = 2**16  # Up to this size, the mean of two guesses is worth twice the time.
 _THREADED_PIXELS = 2**17  # Enough to repay a session with its own threads.
 
 
@@ -42,7 +43,8 @@ def invert_neural(
     threads = thread_count(n_threads)
     pieces = tiles(codes.shape, _TILE_SIDE, _TILE_MARGIN, _BATCH_PIXELS)
     # Large tiles go one at a time, so that memory does not grow with the threads.
-    inner_threads = threads if codes.shape[1] * codes.shape[2] >= _THREADED_PIXELS else 1
+    pixels = codes.shape[1] * codes.shape[2]
+    inner_threads = threads if pixels >= _THREADED_PIXELS else 1
     session = open_session(
         model or "the bundled inverter", _bundled() if model is None else read_onnx(model), inner_threads
     )
@@ -54,11 +56,14 @@ def invert_neural(
     images = np.empty(codes.shape, np.uint8)
 
     def run(tile: Tile) -> None:
-        (grey,) = session.run(None, {"planes": signed_planes(codes[tile.images, *tile.seen], pattern)})
+        planes = signed_planes(codes[tile.images, *tile.seen], pattern)
+        (grey,) = session.run(None, {"planes": planes})
+        if pixels <= _MIRRORED_PIXELS:
+            grey = (grey + session.run(None, {"planes": mirrored(planes)})[0][..., ::-1]) / 2
         images[tile.images, *tile.kept] = np.rint(255 * grey[:, 0, *tile.inner].clip(0, 1))
 
     map_files(run, pieces, threads // inner_threads, progress, "Inverting")
     if border != "valid":
         return images
-    dy, dx = np.ceil(np.abs(pattern.offsets).max(axis=0)).astype(int)
+    dy, dx = pattern.reach
     return np.pad(images, ((0, 0), (dy, dy), (dx, dx)), "edge" if images.size else "constant")

@@ -23,3 +23,8 @@ def signed_planes(codes: Array, pattern: Pattern) -> NDArray[np.float32]:
         if dx:
             plane[:, :, 0 if dx < 0 else -1] = 0
     return planes
+
+
+def mirrored(planes: NDArray[np.float32]) -> NDArray[np.float32]:
+    """The planes of the mirror images."""
+    return np.ascontiguousarray(planes[:, [ADJACENT.index((dy, -dx)) for dy, dx in ADJACENT], :, ::-1])

@@ -1,6 +1,5 @@
 """Glyph files: a grey PNG for codes of up to 8 bits, an RGB PNG with red on top for 24, and otherwise .npy."""
 
-import tokenize
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +9,7 @@ from lbpcore.descriptors.glyphs import glyph_array, smallest_square
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.io.files import atomic_write
 from lbpcore.io.images import open_image, write_png
+from lbpcore.io.packed import map_array
 
 
 def glyph_suffixes(pattern: Pattern) -> tuple[str, ...]:
@@ -38,17 +38,10 @@ def codes_of_colours(colours: Array) -> Array:
 def read_glyph(path: Path, pattern: Pattern | None) -> Array:
     """Without a pattern, a grey picture has 8 bits and a colour one 24."""
     n_bits = None if pattern is None else max(8, (pattern.n_bins - 1).bit_length())
-    codes = _read_array(path) if path.suffix.lower() == ".npy" else _read_picture(path, n_bits)
+    codes = np.array(map_array(path)) if path.suffix.lower() == ".npy" else _read_picture(path, n_bits)
     if codes.ndim != 2 or codes.dtype.kind not in "uif":
         raise ValueError(f"{path} holds {codes.dtype} of shape {codes.shape}, not one glyph")
     return glyph_array(str(path), codes, pattern or smallest_square(codes))
-
-
-def _read_array(path: Path) -> Array:
-    try:
-        return np.array(np.lib.format.open_memmap(path, mode="r"))
-    except (ValueError, SyntaxError, tokenize.TokenError) as error:
-        raise ValueError(f"{path} is damaged, or is not a NumPy array") from error
 
 
 def _read_picture(path: Path, n_bits: int | None) -> Array:

@@ -44,5 +44,5 @@ def _checksum(header: dict[str, Any], arrays: dict[str, Array]) -> str:
     layout = {name: [array.dtype.name, array.shape] for name, array in arrays.items()}
     digest = hashlib.sha256(json.dumps([header, layout], sort_keys=True).encode())
     for name in sorted(arrays):
-        digest.update(arrays[name].astype(arrays[name].dtype.newbyteorder("<"), copy=False).data)
+        digest.update(arrays[name].astype(arrays[name].dtype.newbyteorder("<"), copy=False).ravel().data)
     return digest.hexdigest()

@@ -26,8 +26,8 @@ def read_people_folder(folder: FilePath) -> dict[Path, str | None]:
     return {path: None if path.parent == root else path.relative_to(root).parts[0] for path in paths}
 
 
-def draw_pairs(people: ArrayLike, count: int = 3000, seed: int = 0) -> Pairs:
-    """Up to `count` distinct pairs of one person, and as many of two, from the person of each image.
+def draw_pairs(people: ArrayLike, count: int = 3000, seed: int = 0, *, impostors: int | None = None) -> Pairs:
+    """Up to `count` distinct pairs of one person, and `impostors` or as many of two, from the person of each image.
 
     Every person with two images is equally likely, so one with many images does not dominate.
     """
@@ -38,15 +38,17 @@ def draw_pairs(people: ArrayLike, count: int = 3000, seed: int = 0) -> Pairs:
     rng = np.random.default_rng(seed)
     images, starts = np.argsort(owners, kind="stable"), np.cumsum(sizes) - sizes
 
-    def distinct(first_people: NDArray[np.int64], second_people: NDArray[np.int64]) -> NDArray[np.int64]:
+    def distinct(first_people: NDArray[np.int64], second_people: NDArray[np.int64], most: int) -> NDArray[np.int64]:
         pairs = np.sort(
             [images[starts[each] + rng.integers(sizes[each])] for each in (first_people, second_people)], axis=0
         ).T
         pairs = pairs[pairs[:, 0] != pairs[:, 1]]
-        return np.asarray(pairs[np.sort(np.unique(pairs, axis=0, return_index=True)[1])][:count])
+        return np.asarray(pairs[np.sort(np.unique(pairs @ [len(owners), 1], return_index=True)[1])][:most])
 
+    wanted = count if impostors is None else whole_number("impostors", impostors, least=1)
     draws = 16 * count + 64
-    repeated, anyone = rng.choice(np.flatnonzero(sizes > 1), draws), rng.integers(len(sizes), size=draws)
-    genuine = distinct(repeated, repeated)
-    impostors = distinct(anyone, (anyone + rng.integers(1, len(sizes), draws)) % len(sizes))
-    return Pairs(np.concatenate([genuine, impostors]), np.arange(len(genuine) + len(impostors)) < len(genuine))
+    other_draws = max(draws, wanted)
+    repeated, anyone = rng.choice(np.flatnonzero(sizes > 1), draws), rng.integers(len(sizes), size=other_draws)
+    genuine = distinct(repeated, repeated, count)
+    others = distinct(anyone, (anyone + rng.integers(1, len(sizes), other_draws)) % len(sizes), wanted)
+    return Pairs(np.concatenate([genuine, others]), np.arange(len(genuine) + len(others)) < len(genuine))

@@ -1,13 +1,16 @@
 """What the estimators share in reading their arguments."""
 
-from typing import TypeAlias
+from functools import partial
+from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_random_state
 
-from lbpcore._arguments import Array, float_type, real_array, with_plain_rows
+from lbpcore._arguments import Array, float_type, has_plain_rows, real_array, with_plain_rows
+from lbpcore._dask import is_dask, stand_in
+from lbpcore.learning.blocks import Blocks
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
@@ -17,17 +20,34 @@ def draw_seed(random_state: Seed) -> int:
     return int.from_bytes(generator.bytes(8), "little")
 
 
-def sample_rows(estimator: BaseEstimator, X: ArrayLike) -> Array:
-    """`X` as the core takes it. The core looks for NaN itself, and the estimator is not changed."""
-    samples = check_array(X, ensure_all_finite=False, estimator=estimator)
-    return with_plain_rows(samples, float_type(samples))
+class Samples:
+    """`X`, not yet converted. The core looks for NaN itself, and the estimator is not changed."""
+
+    def __init__(self, estimator: BaseEstimator, X: Any) -> None:
+        checked = check_array(stand_in(X) if is_dask(X) else X, ensure_all_finite=False, estimator=estimator)
+        self.given = X if is_dask(X) else checked
+        self.count, self.features = checked.shape
+        self.dtype = np.dtype(float_type(self.given))
+        self.copied = not has_plain_rows(checked, self.dtype)
+
+    def whole(self) -> Array:
+        return with_plain_rows(self.given, self.dtype)
+
+    def blocks(self, step: int) -> Blocks:
+        return Blocks(self.given, partial(with_plain_rows, dtype=self.dtype), step)
 
 
-def given_start(init: str | ArrayLike, count_name: str, count: int, samples: Array) -> Array | None:
+def given_start(init: str | ArrayLike, count_name: str, shape: tuple[int, int], dtype: DTypeLike) -> Array | None:
     """`init` in the samples' type, unless it is the name of a method."""
     if isinstance(init, str):
         return None
-    start, shape = real_array("init", init), (count, samples.shape[1])
+    start = real_array("init", init)
     if start.shape != shape:
         raise ValueError(f"init has shape {start.shape}, not ({count_name}, n_features) = {shape}")
-    return with_plain_rows(start, samples.dtype)
+    return with_plain_rows(start, dtype)
+
+
+def draw_places(among: int | Array, count: int, seed: int) -> Array:
+    """Up to `count` distinct places in rising order. They do not depend on how the samples are split."""
+    size = among if isinstance(among, int) else len(among)
+    return np.sort(np.random.default_rng(seed).choice(among, min(count, size), replace=False))

@@ -12,12 +12,18 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lbpcore import _core
 from lbpcore._arguments import Array, choice, real_array, real_number, row_pair, whole_number
-from lbpcore._runtime import Progress, execution
+from lbpcore._dask import is_dask, task_threads
+from lbpcore._runtime import Progress, execution, progress_callback
 from lbpcore.distances import pairwise_distances
-from lbpcore.learning.arguments import Seed, draw_seed, given_start, sample_rows
+from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start
+from lbpcore.learning.blocks import Blocks
+from lbpcore.learning.cluster_statistics import BlockClustering
+from lbpcore.learning.memory import MemoryLimit, Needs, block_rows
 
 ClusterMetric: TypeAlias = Literal["euclidean", "l1", "cosine", "correlation"]
 Seeding: TypeAlias = Literal["k-means++", "sample", "uniform", "cluster"]
+
+_START_ROWS = 32  # For each cluster.
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -37,6 +43,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     tol : float
         Stop once the centroids' squared moves sum to at most this times the columns' mean variance.
     random_state : int, RandomState or Generator, optional
+    memory_limit : int or str, optional
+        The most working memory, in bytes or as in "2GB". A fit that needs more reads the samples a block at a time.
+        By default a large memory map is read so, and so is every Dask array.
     n_threads : int, optional
         All available cores by default. The result does not depend on it.
     progress : callable or True, optional
@@ -67,6 +76,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         tol: float = 1e-4,
         random_state: Seed = None,
         *,
+        memory_limit: MemoryLimit = None,
         n_threads: int | None = None,
         progress: Progress = None,
     ) -> None:
@@ -77,21 +87,51 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         self.max_iter = max_iter
         self.tol = tol
         self.random_state = random_state
+        self.memory_limit = memory_limit
         self.n_threads = n_threads
         self.progress = progress
 
     def fit(self, X: ArrayLike, y: object = None, sample_weight: ArrayLike | None = None) -> Self:
         """Cluster the rows of `X`. If it fails or is interrupted, an earlier fit stays."""
-        samples, count = sample_rows(self, X), whole_number("n_clusters", self.n_clusters)
-        start = given_start(self.init, "n_clusters", count, samples)
-        options = self._options(draw_seed(self.random_state), self.progress)
-        fitted = _core.kmeans(samples, count, start, _weights(sample_weight, len(samples)), options)
+        samples, count = Samples(self, X), whole_number("n_clusters", self.n_clusters)
+        start = given_start(self.init, "n_clusters", (count, samples.features), samples.dtype)
+        weights, seed = _weights(sample_weight, samples.count), draw_seed(self.random_state)
+        step = block_rows(samples.given, self._needs(samples, count), self.memory_limit, "k-means")
+        if step is None:
+            fitted = _core.kmeans(samples.whole(), count, start, weights, self._options(seed, self.progress))
+        else:
+            fitted = self._fit_blocks(samples.blocks(step), count, start, weights, seed)
         self.cluster_centers_, self.labels_, self.inertia_, self.n_iter_ = fitted
         validate_data(self, X, skip_check_array=True)
         if (found := np.count_nonzero(np.bincount(self.labels_))) < count:
             message = f"only {found} of n_clusters={count} clusters have samples: too few distinct rows, or iterations"
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
+
+    def _needs(self, samples: Samples, count: int) -> Needs:
+        size, copies = samples.dtype.itemsize, samples.copied + (self.metric in ("cosine", "correlation"))
+        row = samples.features * (copies * size + 2) + size * (min(count, 2048) // 16 + 24) + 40
+        centroids = max(1, count) * samples.features * 48
+        obstacle = "the medians of metric='l1' need all the samples at once" if self.metric == "l1" else ""
+        model = 2 * centroids + 8 * samples.count + _START_ROWS * count * (row + samples.features * size)
+        return Needs(samples.count * row + centroids, model, row, obstacle)
+
+    def _fit_blocks(
+        self, blocks: Blocks, count: int, start: Array | None, weights: Array | None, seed: int
+    ) -> tuple[Array, Array, float, int]:
+        """The start is a whole fit on a random part of the rows, which spares many passes over all."""
+        total, options = len(blocks.items), self._options(seed, None)
+        if weights is not None and not (
+            weights.shape == (total,) and np.all(weights >= 0) and 0 < weights.sum() < np.inf
+        ):
+            raise ValueError(f"sample_weight must have {total} finite entries, none below 0 and not all 0")
+        places = draw_places(total if weights is None else np.flatnonzero(weights), _START_ROWS * max(1, count), seed)
+        part = _core.kmeans(blocks.take(places), count, start, None if weights is None else weights[places], options)
+        threads = task_threads(self.n_threads) if is_dask(blocks.items) else self.n_threads
+        report = progress_callback(self.progress, "k-means")
+        return BlockClustering(self.metric, weights, threads).run(
+            blocks, part[0] if start is None else start, self.max_iter, self.tol, report
+        )
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """The nearest centroid of each row."""

@@ -1,5 +1,6 @@
 """Dictionary learning by K-SVD."""
 
+import zlib
 from typing import Any, Literal, Self, TypeAlias
 
 import numpy as np
@@ -10,13 +11,16 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lbpcore import _core
-from lbpcore._arguments import (
-    choice,
-    real_number,
-    whole_number,
-)
-from lbpcore._runtime import Progress, execution
-from lbpcore.learning.arguments import Seed, draw_seed, given_start, sample_rows
+from lbpcore._arguments import Array, choice, real_number, whole_number
+from lbpcore._dask import is_dask, task_threads
+from lbpcore._runtime import Progress, execution, progress_callback
+from lbpcore.io.checkpoint import Checkpoint
+from lbpcore.io.files import FilePath
+from lbpcore.io.model_state import state_of
+from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start
+from lbpcore.learning.blocks import Blocks, unchanged
+from lbpcore.learning.code_statistics import Coding, Fit, iterate_on_blocks
+from lbpcore.learning.memory import MemoryLimit, Needs, block_rows
 from lbpcore.learning.pursuit import Selection, decode, omp, pursuit_options
 
 Update: TypeAlias = Literal["approximate", "exact"]
@@ -45,6 +49,9 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     momentum : bool
         Extrapolate the atoms between iterations, and discard an iteration if that raises the error.
         False gives the textbook algorithm. It is not used with `max_error`.
+    memory_limit : int or str, optional
+        The most working memory, in bytes or as in "2GB". A fit that needs more reads the samples a block at a time.
+        By default a large memory map is read so, and so is every Dask array.
     n_threads : int, optional
         All available cores by default. The result does not depend on it.
     progress : callable or True, optional
@@ -79,6 +86,7 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         selection: Selection = "correlation",
         tol: float = 0.0,
         momentum: bool = True,
+        memory_limit: MemoryLimit = None,
         n_threads: int | None = None,
         progress: Progress = None,
     ) -> None:
@@ -92,34 +100,89 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         self.selection = selection
         self.tol = tol
         self.momentum = momentum
+        self.memory_limit = memory_limit
         self.n_threads = n_threads
         self.progress = progress
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
-        """Learn the atoms from the rows of `X`. If it fails or is interrupted, an earlier fit stays."""
-        how = execution(self.n_threads, self.progress, "K-SVD")
-        options = _core.KsvdOptions(
+    def fit(self, X: ArrayLike, y: object = None, *, checkpoint: FilePath | Checkpoint | None = None) -> Self:
+        """Learn the atoms from the rows of `X`. If it fails or is interrupted, an earlier fit stays.
+
+        With a `checkpoint` file, the same call goes on from where it last stopped, and ends with the same bytes.
+        """
+        samples = Samples(self, X)
+        needs = self.needs(samples.count, samples.features, samples.dtype.itemsize, samples.copied)
+        step = block_rows(samples.given, needs, self.memory_limit, "K-SVD")
+        self.fit_rows(samples.whole() if step is None else samples.blocks(step), checkpoint)
+        validate_data(self, X, skip_check_array=True)
+        return self
+
+    def needs(self, count: int, features: int, itemsize: int, copied: bool) -> Needs:
+        """The memory for samples of this shape, which are `copied` unless they are plain rows of floats."""
+        atoms = whole_number("n_atoms", self.n_atoms, least=1)
+        nonzero = min(features, 32 if self.n_nonzero is None else whole_number("n_nonzero", self.n_nonzero))
+        row = copied * features * itemsize + nonzero * (2 * itemsize + 20) + 48
+        dictionary, gram = atoms * features * itemsize, min(2**30, atoms**2 * itemsize)
+        obstacle = "update='exact' needs all the samples at once" if self.update == "exact" else ""
+        return Needs(count * row + 8 * dictionary + gram, 9 * dictionary + 4 * atoms**2 * itemsize, row, obstacle)
+
+    def fit_rows(self, rows: Array | Blocks, checkpoint: FilePath | Checkpoint | None) -> None:
+        """`fit` on samples as the core takes them."""
+        seed, last = draw_seed(self.random_state), whole_number("max_iter", self.max_iter, least=1)
+        if checkpoint is None and not isinstance(rows, Blocks):
+            fit = Fit(*_core.resume_ksvd(rows, self._start(rows, seed), self._options(seed, last, self.progress)))
+        else:
+            keeper = checkpoint if isinstance(checkpoint, Checkpoint | None) else Checkpoint(checkpoint)
+            if keeper and (saved := keeper.open(self._job(rows))):
+                state: dict[str, Any] = saved[0] | saved[1]
+                seed, fit = state.pop("seed"), Fit(**state)
+            else:
+                fit = self._start(rows, seed)
+            report = progress_callback(self.progress, "K-SVD")
+            while len(fit.errors) < last and not fit.converged:
+                fit = self._iterate(rows, fit, self._options(seed, len(fit.errors) + 1, None))
+                if keeper and keeper.due:
+                    values = {"seed": seed, "errors": fit.errors, "converged": fit.converged, "momentum": fit.momentum}
+                    keeper.write(values, {"dictionary": fit.dictionary, "ahead": fit.ahead})
+                if report:
+                    report(len(fit.errors), last)
+        self.components_, self.errors_, self.n_iter_ = fit.dictionary, np.array(fit.errors), len(fit.errors)
+
+    def _start(self, rows: Array | Blocks, seed: int) -> Fit:
+        count = whole_number("n_atoms", self.n_atoms)
+        some = rows.take(draw_places(len(rows.items), count + count // 4, seed)) if isinstance(rows, Blocks) else rows
+        given = given_start(self.init, "n_atoms", (count, some.shape[1]), some.dtype)
+        return Fit(*_core.start_ksvd(some, count, given, self._options(seed, 1, None)))
+
+    def _iterate(self, rows: Array | Blocks, fit: Fit, options: _core.KsvdOptions) -> Fit:
+        if not isinstance(rows, Blocks):
+            return Fit(*_core.resume_ksvd(rows, fit, options))
+        threads = task_threads(self.n_threads) if is_dask(rows.items) else self.n_threads
+        return iterate_on_blocks(rows, Coding(self.n_nonzero, self.max_error, self.selection, threads), fit, options)
+
+    def _job(self, rows: Array | Blocks) -> dict[str, Any]:
+        """All that the result depends on."""
+        values, arrays = state_of(type(self)(**self.get_params()))
+        blocks = rows if isinstance(rows, Blocks) else Blocks(rows, unchanged, 4096)
+        split = [rows.step, getattr(rows.items, "chunks", None)] if isinstance(rows, Blocks) else None
+        values |= {name: zlib.crc32(array.data) for name, array in arrays.items()}
+        return values | {"its samples": blocks.checksum(), "its blocks": split}
+
+    def _options(self, seed: int, last: int, progress: Progress) -> _core.KsvdOptions:
+        how = execution(self.n_threads, progress, "K-SVD")
+        return _core.KsvdOptions(
             pursuit_options(self.n_nonzero, self.max_error, self.selection, "auto", how),
-            whole_number("max_iter", self.max_iter),
+            last,
             real_number("tol", self.tol),
             choice("update", self.update, _core.AtomUpdate),
             choice("init", self.init if isinstance(self.init, str) else "samples", _core.FirstAtoms),
             bool(self.momentum),
-            draw_seed(self.random_state),
+            seed,
         )
-        samples, n_atoms = sample_rows(self, X), whole_number("n_atoms", self.n_atoms)
-        self.components_, errors, _ = _core.ksvd(
-            samples, n_atoms, given_start(self.init, "n_atoms", n_atoms, samples), options
-        )
-        self.errors_ = np.array(errors)
-        self.n_iter_ = len(errors)
-        validate_data(self, X, skip_check_array=True)
-        return self
 
     def transform(self, X: ArrayLike) -> csr_array:
         """The sparse codes of the rows of `X`, as `omp` returns them."""
         check_is_fitted(self)
-        samples = validate_data(self, X, reset=False, ensure_all_finite=False)
+        samples = validate_data(self, X, reset=False, ensure_all_finite=False, skip_check_array=is_dask(X))
         return omp(
             samples,
             self.components_,

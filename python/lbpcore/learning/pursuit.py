@@ -1,5 +1,7 @@
 """Orthogonal matching pursuit."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -16,6 +18,7 @@ from lbpcore._arguments import (
     whole_number,
     with_plain_rows,
 )
+from lbpcore._dask import is_dask, stand_in, task_threads
 from lbpcore._runtime import Progress, execution
 
 Selection: TypeAlias = Literal["correlation", "residual"]
@@ -38,6 +41,7 @@ def omp(
     Parameters
     ----------
     signals : array of shape (n_signals, n_features), or (n_features,) for one
+        A Dask array gives a Dask array of sparse chunks.
     dictionary : array of shape (n_atoms, n_features)
         Atoms may have any norm.
     n_nonzero : int, optional
@@ -64,12 +68,24 @@ def omp(
     >>> omp([[3, 2, 1]], np.eye(3), max_error=2.5).toarray()
     array([[3., 0., 0.]])
     """
+    if is_dask(signals):
+        code = partial(omp, n_nonzero=n_nonzero, max_error=max_error, selection=selection, gram=gram)
+        return _chunked(partial(code, n_threads=task_threads(n_threads)), signals, np.asarray(dictionary))
     options = pursuit_options(n_nonzero, max_error, selection, gram, execution(n_threads, progress, "Coding"))
     rows, atoms = row_pair("signals", signals, "dictionary", dictionary)
     values, indices, starts = _core.sparse_encode(rows, atoms, options)
     if len(values) < 2**31:  # Else SciPy widens the indices to match.
         starts = starts.astype(np.int32)
     return csr_array((values, indices, starts), shape=(len(rows), len(atoms)))
+
+
+def _chunked(code: Callable[[Array, Array], csr_array], signals: Any, dictionary: Array) -> Any:
+    import dask
+
+    none = code(np.atleast_2d(stand_in(signals))[:0], dictionary)  # It checks the arguments now.
+    rows = signals.reshape(-1, signals.shape[-1]).rechunk({1: -1})
+    chunks = rows.chunks[0], (none.shape[1],)
+    return rows.map_blocks(code, dask.delayed(dictionary), chunks=chunks, meta=csr_array((0, 0), dtype=none.dtype))
 
 
 def pursuit_options(

@@ -18,7 +18,7 @@ from lbpcore.faces import COMPONENTS, SIDE
 from lbpcore.io.people import Pairs
 from lbpcore.learning.arguments import Seed, draw_seed
 from lbpcore.learning.kmeans import ClusterMetric, KMeans, Seeding
-from lbpcore.verification.verifier import Verifier, aligned_faces, checked_pairs
+from lbpcore.verification.verifier import Verifier, aligned_faces, checked_pairs, score_pairs
 
 _RING = Pattern.circular(8, 4)
 _GAMMA = 0.2
@@ -183,7 +183,7 @@ class LBPFaces(Verifier):
         if self.learn_weights:
             slopes = LogisticRegression().fit(self._cosines(*templates[pairs.indices.T]), pairs.same).coef_[0]
             self.weights_ = slopes / np.abs(slopes).sum()
-        self.threshold_ = self._threshold(templates, pairs)
+        self._set_threshold(score_pairs(self.compare, templates, pairs.indices), pairs.same)
 
 
 def _blur(faces: Array, sigma: float) -> Array:

@@ -1,6 +1,7 @@
 """What every verifier does with its templates: score pairs, set a threshold, and decide."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -35,7 +36,8 @@ class Verifier(BaseEstimator, ABC):  # type: ignore[misc]
     def calibrate(self, aligned: ArrayLike, pairs: ArrayLike, same: ArrayLike, far: float | None = None) -> Self:
         """Set the threshold from labelled pairs, as in `fit`: for this false-accept rate, or for the fewest errors."""
         templates = self.transform(aligned)
-        self.threshold_ = self._threshold(templates, checked_pairs(pairs, same, len(templates)), far)
+        labelled = checked_pairs(pairs, same, len(templates))
+        self._set_threshold(score_pairs(self.compare, templates, labelled.indices), labelled.same, far)
         return self
 
     def similarity(self, photo_a: Photo, photo_b: Photo, *, detector: Detector | None = None) -> float:
@@ -52,10 +54,14 @@ class Verifier(BaseEstimator, ABC):  # type: ignore[misc]
         score = self.similarity(photo_a, photo_b, detector=detector)
         return Decision(score, score >= self.threshold_)
 
-    def _threshold(self, templates: Array, pairs: Pairs, far: float | None = None) -> float:
-        scores = self.compare(*templates[pairs.indices.T])
-        roc = verification(scores[pairs.same], scores[~pairs.same])
-        return float(roc.best_threshold if far is None else roc.threshold_at_far(far))
+    def _set_threshold(self, scores: Array, same: Array, far: float | None = None) -> None:
+        roc = verification(scores[same], scores[~same])
+        self.threshold_ = float(roc.best_threshold if far is None else roc.threshold_at_far(far))
+
+
+def score_pairs(compare: Callable[[Array, Array], Array], templates: Array, pairs: Array) -> Array:
+    """A few at a time, as there can be millions."""
+    return np.concatenate([compare(*templates[block.T]) for block in np.array_split(pairs, len(pairs) // 1024 + 1)])
 
 
 def aligned_faces(aligned: ArrayLike) -> Array:

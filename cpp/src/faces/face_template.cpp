@@ -1,0 +1,125 @@
+#include "lbpcore/face_template.hpp"
+
+#include "faces/bender.hpp"
+#include "support/check.hpp"
+#include "support/cpu.hpp"
+#include "support/packed_matrix.hpp"
+
+namespace lbpcore {
+namespace {
+
+class Describer {
+ public:
+  Describer(ImageBatch<const std::uint8_t> aligned, const FaceDescriptor& descriptor)
+      : aligned_(checked(aligned, descriptor)),
+        descriptor_(descriptor),
+        bender_(descriptor.shape, descriptor.reach, {aligned.height, aligned.width}) {
+    for (const double radius : descriptor.radii) patterns_.push_back(Pattern::circular(8, radius, Mapping::uniform));
+  }
+
+  Index length() const {
+    return static_cast<Index>(descriptor_.cells.size() * patterns_.size() * (patterns_.front().max_code() + 1));
+  }
+
+  void describe(Index index, float* features) const {
+    const Index height = aligned_.height;
+    const Index width = aligned_.width;
+    const MatrixView<const std::uint8_t> face{aligned_.row(index, 0), height, width, aligned_.row_stride};
+    Matrix<std::uint8_t> both{2 * height, width};
+    bender_.bend(face, find_landmarks(face, descriptor_.shape, descriptor_.landmarker), both.row(0));
+    for (Index y = 0; y < height; ++y) std::reverse_copy(both.row(y), both.row(y) + width, both.row(height + y));
+    HistogramOptions options;
+    options.normalization = Normalization::sqrt;
+    options.execution.threads = 1;
+    const Matrix<float> halves =
+        lbp_histograms<std::uint8_t>({both.row(0), 2, height, width}, patterns_, descriptor_.cells, options);
+    const float* own = halves.row(0);
+    std::transform(own, own + length(), own + length(), features, std::plus<>());
+  }
+
+ private:
+  static ImageBatch<const std::uint8_t> checked(ImageBatch<const std::uint8_t> aligned,
+                                                const FaceDescriptor& descriptor) {
+    require(aligned.count >= 0 && aligned.height >= 1 && aligned.width >= 2 && aligned.pixel_stride == 1,
+            "aligned faces must have pixels, in contiguous rows");
+    require(descriptor.reach > 0 && !descriptor.radii.empty() && !descriptor.cells.empty(),
+            "a face descriptor needs a reach above 0, a radius and a cell");
+    return aligned;
+  }
+
+  ImageBatch<const std::uint8_t> aligned_;
+  const FaceDescriptor& descriptor_;
+  Bender bender_;
+  std::vector<Pattern> patterns_;
+};
+
+class Projector {
+ public:
+  Projector(const FaceProjection& projection, Index length) : projection_(projection) {
+    const auto [cells, whole] = projection;
+    require(cells.cols >= 1 && length >= cells.cols && length % cells.cols == 0 &&
+                cells.rows % (length / cells.cols) == 0 && whole.cols == cells.rows + 1 && whole.rows >= 1,
+            "a projection with cells of ", cells, " and a whole of ", whole, " does not fit ", length, " features");
+    count_ = length / cells.cols;
+  }
+
+  void project(const float* features, float* out) const {
+    const auto [cells, whole] = projection_;
+    const auto dot_rows = real_kernels<float>().dot_rows;
+    const Index each = cells.rows / count_;
+    std::vector<float> reduced(whole.cols, 1);
+    for (Index cell = 0; cell < count_; ++cell)
+      dot_rows(pick_rows(row_range(cells, cell * each, each), nullptr, each), features + cell * cells.cols,
+               &reduced[cell * each]);
+    dot_rows(pick_rows(whole, nullptr, whole.rows), reduced.data(), out);
+    require(std::isfinite(normalise(out, whole.rows)), "the features or the projection contain NaN or infinity");
+  }
+
+ private:
+  FaceProjection projection_;
+  Index count_;
+};
+
+/// A matrix whose rows `fill(index, row)` writes.
+template <typename Fill>
+Matrix<float> for_each_face(Index count, Index length, const Execution& execution, const Fill& fill) {
+  require_memory(static_cast<double>(count) * static_cast<double>(length) * sizeof(float), "describing these faces",
+                 execution);
+  Job job(execution, count);
+  Matrix<float> rows{count, length};
+  job.for_each(count, [&](Index index, int /*worker*/) {
+    fill(index, rows.row(index));
+    job.advance(1);
+  });
+  job.report();
+  return rows;
+}
+
+}  // namespace
+
+Matrix<float> face_features(ImageBatch<const std::uint8_t> aligned, const FaceDescriptor& descriptor,
+                            const Execution& execution) {
+  const Describer describer(aligned, descriptor);
+  return for_each_face(aligned.count, describer.length(), execution,
+                       [&](Index index, float* row) { describer.describe(index, row); });
+}
+
+Matrix<float> project_features(MatrixView<const float> features, const FaceProjection& projection,
+                               const Execution& execution) {
+  const Projector projector(projection, features.cols);
+  return for_each_face(features.rows, projection.whole.rows, execution,
+                       [&](Index index, float* row) { projector.project(features.row(index), row); });
+}
+
+Matrix<float> face_templates(ImageBatch<const std::uint8_t> aligned, const FaceDescriptor& descriptor,
+                             const FaceProjection& projection, const Execution& execution) {
+  const Describer describer(aligned, descriptor);
+  const Projector projector(projection, describer.length());
+  return for_each_face(aligned.count, projection.whole.rows, execution, [&](Index index, float* row) {
+    Buffer<float> features(describer.length());
+    describer.describe(index, features.data());
+    projector.project(features.data(), row);
+  });
+}
+
+}  // namespace lbpcore

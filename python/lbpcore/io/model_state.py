@@ -1,0 +1,55 @@
+"""An estimator as the plain values and arrays that a model file holds.
+
+A class's `parts` may name attributes that are dataclasses of arrays, which are stored as "attribute.field".
+"""
+
+from dataclasses import fields
+from typing import Any, TypeAlias, TypeVar
+
+import numpy as np
+
+from lbpcore._arguments import Array
+from lbpcore.descriptors.pattern import Pattern
+
+State: TypeAlias = tuple[dict[str, Any], dict[str, Array]]
+_Model = TypeVar("_Model")
+
+_RUN_SETTINGS = ("memory_limit", "n_threads", "progress")  # They belong to a run, not to the model.
+
+
+def arrays_of(part: Any) -> dict[str, Array]:
+    return {field.name: np.ascontiguousarray(getattr(part, field.name)) for field in fields(part)}
+
+
+def state_of(model: Any) -> State:
+    arrays: dict[str, Array] = {}
+    values: dict[str, Any] = {}
+    for name, value in vars(model).items():
+        if name in _RUN_SETTINGS or not (name.endswith("_") or name in model.get_params()):
+            continue
+        if isinstance(value, Pattern):
+            values[name] = {"offsets": value.offsets, "mapping": value.mapping}
+        elif value is None or isinstance(value, np.random.RandomState | np.random.Generator):
+            values[name] = None
+        elif name in getattr(model, "parts", ()):
+            arrays |= {f"{name}.{field}": array for field, array in arrays_of(value).items()}
+        elif name != "feature_names_in_" and np.ndim(value) > 0:
+            arrays[name] = np.ascontiguousarray(value)
+        else:
+            values[name] = np.asarray(value).tolist()
+    return values, arrays
+
+
+def restore(kind: type[_Model], values: dict[str, Any], arrays: dict[str, Array]) -> _Model:
+    state: dict[str, Any] = values | arrays
+    if state.get("pattern") is not None:
+        state["pattern"] = Pattern.from_offsets(**state["pattern"])
+    if "feature_names_in_" in state:
+        state["feature_names_in_"] = np.array(state["feature_names_in_"], dtype=object)
+    for name, part in getattr(kind, "parts", {}).items():
+        if name not in state:
+            state[name] = part(**{field.name: state.pop(f"{name}.{field.name}") for field in fields(part)})
+    model = kind(**{name: value for name, value in state.items() if not name.endswith("_")})
+    for name, value in state.items():
+        setattr(model, name, value)
+    return model

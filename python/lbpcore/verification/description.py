@@ -1,0 +1,63 @@
+"""The `FaceVerifier`'s features, which need no training."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+
+from lbpcore import _core
+from lbpcore._arguments import Array
+from lbpcore.faces import EYES, SIDE
+from lbpcore.faces.landmarks import bundled_landmarker, eye_centres, to_pairs, to_points
+
+_MIRRORED = [3, 2, 1, 0, 4, 6, 5]  # Each landmark's counterpart.
+_STEP = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    """The arrays of the core's `FaceDescriptor`. A model keeps its own, so its templates never change."""
+
+    landmarker_shape: Array
+    landmarker_stages: Array
+    landmarker_weights: Array
+    shape: Array
+    reach: Array
+    radii: Array
+    cells: Array
+
+    def __getstate__(self) -> dict[str, Array]:
+        return {name: value for name, value in vars(self).items() if name != "native"}
+
+    @cached_property
+    def native(self) -> _core.FaceDescriptor:
+        stages = zip(self.landmarker_stages.tolist(), self.landmarker_weights.astype(np.float32), strict=True)
+        return _core.FaceDescriptor(
+            to_points(self.landmarker_shape).tolist(),
+            [(side, cell, weights) for (side, cell), weights in stages],
+            to_points(self.shape).tolist(),
+            self.reach.item(),
+            self.radii.tolist(),
+            self.cells.tolist(),
+        )
+
+
+@cache
+def standard_description() -> Description:
+    """Overlapping cells of 12 pixels on the left half, and 3x3 cells of 8 around each landmark there."""
+    landmarker = bundled_landmarker()
+    scale, shift = _core.fit_similarity(eye_centres(landmarker.mean_shape).tolist(), to_points(np.array(EYES)).tolist())
+    points = scale * landmarker.mean_shape + shift
+    shape = to_pairs((points + SIDE - 1 - points[_MIRRORED].conj()) / 2)
+    grid = [(x, y, 12, 12) for y in range(8, SIDE - 11, _STEP) for x in range(SIDE // 2 - 6, 15, -_STEP)]
+    centres = (shape[:, None] + _STEP * (np.indices((3, 3)).reshape(2, 9).T - 1))[shape[:, 0] < SIDE / 2].reshape(-1, 2)
+    around = [(x - 4, y - 4, 8, 8) for x, y in np.rint(centres).astype(int) if x <= SIDE / 2]
+    return Description(
+        to_pairs(landmarker.mean_shape),
+        np.array([stage[:2] for stage in landmarker.stages], np.int64),
+        np.array([stage.weights for stage in landmarker.stages], np.float16),
+        shape,
+        np.array([18.0]),
+        np.array([1, 2, 3.5]),
+        np.array(grid + around, np.int64),
+    )

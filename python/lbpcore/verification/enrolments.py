@@ -1,0 +1,66 @@
+"""A gallery's rows, and its file."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lbpcore._arguments import Array
+from lbpcore.io.files import FilePath
+from lbpcore.io.model_file import read_model_file, write_model_file
+from lbpcore.io.model_state import restore, state_of
+from lbpcore.verification.face_verifier import FaceVerifier
+
+_KIND = "Gallery"
+
+
+@dataclass(frozen=True, eq=False)
+class Enrolments:
+    """A row for each enrolled photo."""
+
+    names: Array
+    templates: Array
+    ids: Array
+    """A hash of each name and template, by which writers recognise each other's rows."""
+
+    @classmethod
+    def of(cls, names: list[str], templates: Array) -> Self:
+        rows = zip(names, templates.astype("<f4"), strict=True)
+        ids = b"".join(hashlib.sha256(row.tobytes() + json.dumps(name).encode()).digest()[:8] for name, row in rows)
+        return cls(np.array(names, dtype=object), templates, np.frombuffer(ids, "<u8"))
+
+    @classmethod
+    def joined(cls, parts: list[Self]) -> Self:
+        """A row that is repeated counts once."""
+        whole = cls(
+            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("names", "templates", "ids"))
+        )
+        firsts = np.unique(whole.ids, return_index=True)[1]
+        return whole if len(firsts) == len(whole.ids) else whole.where(np.sort(firsts))
+
+    def where(self, which: Array) -> Self:
+        return type(self)(self.names[which], self.templates[which], self.ids[which])
+
+    def without(self, ids: Array) -> Self:
+        return self.where(~np.isin(self.ids, ids))
+
+
+def write_gallery(path: FilePath, verifier: FaceVerifier, far: float, rows: Enrolments) -> None:
+    """The model goes in too, so that the file works whatever later releases bundle."""
+    values, arrays = state_of(verifier)
+    contents = {"far": far, "names": rows.names.tolist(), "verifier": values}
+    write_model_file(path, _KIND, contents, arrays | {"templates": rows.templates, "ids": rows.ids})
+
+
+def read_gallery(path: FilePath, verifier: FaceVerifier | None) -> tuple[FaceVerifier, float, Enrolments]:
+    """With the file's own model, unless `verifier` is given, which must make the same templates."""
+    kind, values, arrays = read_model_file(path)
+    if kind != _KIND:
+        raise ValueError(f"{path} holds a {kind}, not a gallery")
+    rows = Enrolments(np.array(values["names"], dtype=object), arrays.pop("templates"), arrays.pop("ids"))
+    own = restore(FaceVerifier, values["verifier"], arrays)
+    if verifier is not None and verifier.fingerprint() != own.fingerprint():
+        raise ValueError(f"{path} was made with another model, whose templates mean nothing to this one")
+    return verifier or own, values["far"], rows

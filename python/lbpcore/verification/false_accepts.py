@@ -1,0 +1,43 @@
+"""How often two different people reach a score."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from lbpcore._arguments import Array
+
+_POINTS = 200
+_LAST_COUNT = 30  # Fewer scores than this give too rough a rate.
+_TAIL_COUNT = 300
+_FAR_LEVEL = 8.0  # Its tanh is as near to 1 as float32 cosines come.
+
+
+@dataclass(frozen=True, eq=False)
+class FalseAccepts:
+    """A curve through measured rates, which goes on beyond them with an exponential tail in artanh(score)."""
+
+    levels: Array
+    """Rising artanh(score)."""
+    log_rates: Array
+
+    @classmethod
+    def of_impostors(cls, scores: Array) -> Self:
+        levels = np.sort(_level(scores))[::-1]
+        last, tail = (min(count, -(-len(levels) // share)) for count, share in ((_LAST_COUNT, 20), (_TAIL_COUNT, 10)))
+        counts = np.unique(np.geomspace(last, len(levels), _POINTS).round().astype(int))[::-1]
+        # An exponential's scale is its mean excess over any level.
+        scale = max(0.01, float(np.mean(levels[:tail] - levels[min(tail, len(levels) - 1)])))
+        log_rates = np.log(counts / len(levels))
+        end = log_rates[-1] - (_FAR_LEVEL - levels[last - 1]) / scale
+        return cls(np.append(levels[counts - 1], _FAR_LEVEL), np.append(log_rates, end))
+
+    def rate(self, score: float) -> float:
+        return float(np.exp(np.interp(_level(np.float64(score)), self.levels, self.log_rates)))
+
+    def threshold(self, rate: float) -> float:
+        return float(np.tanh(np.interp(-np.log(rate), -self.log_rates, self.levels)))
+
+
+def _level(scores: Array | np.float64) -> Array:
+    return np.asarray(np.arctanh(np.clip(scores, -0.999999, 0.999999), dtype=np.float64))

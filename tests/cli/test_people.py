@@ -1,0 +1,60 @@
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lbpcore
+
+
+@pytest.fixture(autouse=True)
+def _photos(write, people, _in_scratch_folder):
+    for person, number in np.ndindex(4, 3):
+        write(f"people/P{person}/{number}.png", people[person, number])
+    write("new.png", people[1, 5])
+    write("wall.png", np.zeros((99, 99), np.uint8))
+
+
+def test_verify_prints_the_score_the_decision_and_the_rate(cli):
+    model, photos = lbpcore.FaceVerifier.pretrained(), ("new.png", "people/P1/0.png")
+    result = json.loads(cli("verify", *photos, "--far", 0.01, "--json").out)
+    assert (result["score"], result["same"]) == (model.similarity(*photos), True)
+    assert (result["far"], result["threshold_far"]) == (model.false_accept_rate(result["score"]), pytest.approx(0.01))
+    text = cli("verify", *photos).out
+    assert f"The same person: score {result['score']:.3f}" in text
+    assert "False-accept rate: " in text
+    assert cli("verify", "new.png", "wall.png").errors == ["lbpcore: no face was found in wall.png"]
+
+
+def test_people_are_enrolled_named_and_removed(cli):
+    assert cli("enroll", "people", "--gallery", "g").status == 0
+    result = cli("identify", "new.png", "wall.png", "--gallery", "g")
+    assert (result.status, result.errors) == (1, ["lbpcore: no face was found in wall.png"])
+    assert result.out.startswith("new.png: P1 (score 0.")
+    assert "give --name" in cli("enroll", "new.png", "--gallery", "g").errors[0]
+    assert cli("enroll", "wall.png", "--name", "P1", "--remove", "P1", "--gallery", "g").status == 1
+    assert cli("enroll", "--gallery", "g").out.split() == ["P0", "P1", "P2", "P3"]
+    assert cli("enroll", "--gallery", "g", *(f"--remove=P{person}" for person in range(4))).status == 0
+    assert cli("identify", "new.png", "--gallery", "g").out == "new.png: unknown\n"
+    cli("enroll", "new.png", "--name", "a\x1b[2Jb", "--gallery", "g")
+    assert "\x1b" not in cli("identify", "new.png", "--gallery", "g").out
+
+
+def test_a_file_that_is_no_gallery_is_never_replaced(cli):
+    before = Path("wall.png").read_bytes()
+    assert "wall.png is damaged, or is not" in cli("enroll", "people", "--gallery", "wall.png").errors[0]
+    assert Path("wall.png").read_bytes() == before
+    assert "absent" in cli("identify", "new.png", "--gallery", "absent").errors[0]
+
+
+def test_a_trained_model_verifies_and_owns_its_gallery(cli):
+    result = json.loads(cli("train", "verifier", "people", "-o", "model", "--json").out)
+    assert (result["faces"], result["threshold"]) == (12, lbpcore.load("model").threshold_)
+    own, other = (
+        json.loads(cli("verify", "new.png", f"people/{who}/0.png", "--model", "model", "--json").out)
+        for who in ("P1", "P2")
+    )
+    assert own["score"] > other["score"]
+    cli("enroll", "people/P1", "--name", "P1", "--gallery", "g")
+    assert "another model" in cli("enroll", "people", "--gallery", "g", "--model", "model").errors[0]
+    assert "at least two people" in cli("train", "verifier", "people/P1", "-o", "other").errors[0]

@@ -1,0 +1,116 @@
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import lbpcore
+from lbpcore import FaceVerifier, Gallery
+
+
+def templates(seed, count=1):
+    rows = np.random.default_rng(seed).normal(size=(count, 384)).astype(np.float32)
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+@pytest.fixture
+def path(tmp_path):
+    gallery = Gallery()
+    gallery.add_templates(["Ada", "Grace", "Grace"], templates(0, 3))
+    lbpcore.save(gallery, tmp_path / "gallery")
+    return tmp_path / "gallery"
+
+
+def test_a_photo_is_named_and_a_stranger_is_unknown(people):
+    gallery = Gallery(FaceVerifier.pretrained())
+    assert gallery.identify(people[0, 1]) is None
+    for number in range(3):
+        gallery.add(f"P{number}", people[number, 0])
+    assert [gallery.identify(people[number, 1]).name for number in range(3)] == ["P0", "P1", "P2"]
+    assert gallery.identify(people[0, 1]).score == pytest.approx(gallery.verifier.similarity(*people[0, :2]))
+    assert gallery.search(templates(1)) == [None]
+    with pytest.raises(ValueError, match="no face"):
+        gallery.add("nobody", np.zeros((99, 99), np.uint8))
+
+
+def test_the_threshold_rises_with_the_gallery_and_the_search_is_exact():
+    gallery, rows = Gallery(far=0.1), templates(0, 5000)
+    gallery.add_templates(["0"], rows[:1])
+    assert gallery.verifier.false_accept_rate(gallery.threshold) == pytest.approx(0.1)
+    gallery.add_templates(list(map(str, range(5000))), rows)
+    assert gallery.verifier.false_accept_rate(gallery.threshold) == pytest.approx(0.1 / 5000)
+    assert [match.name for match in gallery.search(rows[[4999, 17]])] == ["4999", "17"]
+
+
+def test_a_removed_person_leaves_nothing_in_the_file_or_its_copies(path):
+    gallery, backup = lbpcore.load(path), path.with_name("backup")
+    gallery.save(backup)
+    gallery.remove(" Grace")
+    for target in (path, backup):
+        gallery.save(target)
+        data = target.read_bytes()
+        assert b"Grace" not in data
+        assert [row.tobytes()[:16] in data for row in templates(0, 3)] == [True, False, False]
+    assert all(each.stat().st_size == 0 for each in path.parent.glob(".*"))
+    with pytest.raises(ValueError, match="'Grace' is not in the gallery"):
+        gallery.remove("Grace")
+
+
+def test_a_stale_writer_neither_loses_an_enrolment_nor_revives_a_person(path):
+    first, second = Gallery.load(path), Gallery.load(path)
+    first.remove("Ada")
+    first.add_templates(["Edsger"], templates(1))
+    second.add_templates(["Alan"], templates(2))
+    first.save(path)
+    second.save(path)
+    assert second.names == Gallery.load(path).names == ["Alan", "Edsger", "Grace"]
+
+
+def test_writers_at_once_lose_no_enrolment(tmp_path, python):
+    code = """
+        import os, numpy as np, lbpcore
+        for number in range(8):
+            gallery = lbpcore.Gallery()
+            gallery.add_templates([f"{os.getpid()} {number}"], np.eye(384)[:1])
+            gallery.save(os.environ["GALLERY"])
+    """
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda _: python(code, GALLERY=str(tmp_path / "g")), range(3)))
+    assert len(Gallery.load(tmp_path / "g")) == 24
+
+
+def test_another_model_or_another_file_is_refused_and_nothing_is_lost(path, aligned):
+    other, before = FaceVerifier().fit_people(aligned, np.arange(24) // 6), path.read_bytes()
+    for call in (lambda: Gallery.load(path, other), lambda: Gallery(other).save(path)):
+        with pytest.raises(ValueError, match="made with another model"):
+            call()
+    assert path.read_bytes() == before
+    lbpcore.save(other, path.with_name("model"))
+    with pytest.raises(ValueError, match="holds a FaceVerifier, not a gallery"):
+        Gallery().save(path.with_name("model"))
+    with pytest.raises(ValueError, match="rows of 384"):
+        Gallery().search(other.transform(aligned[0]))
+
+
+def test_refitting_a_verifier_does_not_reach_its_gallery(aligned):
+    verifier = FaceVerifier.pretrained()
+    gallery = Gallery(verifier)
+    verifier.fit(aligned)
+    assert gallery.verifier.fingerprint() == FaceVerifier.pretrained().fingerprint()
+
+
+def test_names_stay_text(tmp_path):
+    gallery, names = Gallery(), ["Zoe\u0308", "Zo\u00eb", 'a"\n\0', "\udc80"]
+    gallery.add_templates(names, templates(0, 4))
+    gallery.save(tmp_path / "g")
+    assert Gallery.load(tmp_path / "g").names == sorted(names[1:])
+    with pytest.raises(ValueError, match="1 to 256 characters"):
+        gallery.add_templates([" "], templates(0))
+
+
+def test_a_gallery_of_format_1_opens_with_its_model():
+    gallery = lbpcore.load(Path(__file__).parents[1] / "data" / "gallery-format-1.safetensors")
+    faces = np.uint8([np.indices((128, 128))[0] % 5 * 20, np.indices((128, 128))[1] % 11 * 20])
+    matches = gallery.search(gallery.verifier.transform(faces))
+    assert [match.name for match in matches] == ["Ada", "Zo\u00eb"]
+    assert [match.score for match in matches] == pytest.approx([1, 1], abs=1e-4)
