@@ -8,7 +8,7 @@ SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -n
 CPP_FILES := $(shell find cpp examples tests -name '*.cpp' -o -name '*.hpp')
 SITE = $$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
 
-.PHONY: demo test lint format benchmark landmarker
+.PHONY: demo test lint format benchmark landmarker inverter verifier
 .PRECIOUS: $(VENV)/%.group
 
 demo: $(VENV)/installed
@@ -42,6 +42,18 @@ benchmark: $(VENV)/installed $(VENV)/benchmark.group
 landmarker:
 	$(MAKE) VENV=build/teachers PIP_FLAGS= build/teachers/installed build/teachers/weights.group
 	build/teachers/bin/python tools/train_landmarker.py $(ARGS)
+
+LFW_TRAINING = $(ARGS) --people $(ARGS)/peopleDevTrain.txt --force
+
+inverter: $(VENV)/installed
+	$(BIN)/python -m pip install ".[train]"
+	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o build/first.onnx
+	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o python/lbpcore/data/inverter.onnx --start build/first.onnx \
+	  --steps 6000 --seed 1
+
+# A few photos have no face that can be found, and the command then ends with status 1, having written the model.
+verifier: $(VENV)/installed
+	-$(BIN)/lbpcore train verifier $(LFW_TRAINING) -o python/lbpcore/data/verifier.safetensors
 
 $(VENV)/created:
 	$(PYTHON) -m venv $(VENV)

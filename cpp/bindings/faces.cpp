@@ -45,8 +45,10 @@ struct OwningDescriptor : FaceDescriptor {
 };
 
 OwningDescriptor descriptor_of(const Points& mean_shape, const Stages& stages, const Points& shape, double reach,
-                               const std::vector<double>& radii, const std::vector<std::array<Index, 4>>& cells) {
-  OwningDescriptor descriptor{{landmarker_of(mean_shape, stages), shape, reach, radii, {}}, stages};
+                               const std::vector<std::pair<FaceFilter, double>>& channels,
+                               const std::vector<std::array<Index, 4>>& cells) {
+  OwningDescriptor descriptor{{landmarker_of(mean_shape, stages), shape, reach, {}, {}}, stages};
+  for (const auto& [filter, radius] : channels) descriptor.channels.push_back({filter, radius});
   for (const auto& [x, y, width, height] : cells) descriptor.cells.push_back({x, y, width, height});
   return descriptor;
 }
@@ -80,6 +82,12 @@ void bind_faces(py::module_& module) {
   module.def("warp", &warped);
   module.def("landmark_features", &features);
   module.def("find_landmarks", &landmarks);
+  py::enum_<FaceFilter>(module, "FaceFilter")
+      .value("none", FaceFilter::none)
+      .value("slope", FaceFilter::slope)
+      .value("edges", FaceFilter::edges)
+      .value("soft_edges", FaceFilter::soft_edges)
+      .value("spots", FaceFilter::spots);
   py::class_<OwningDescriptor>(module, "FaceDescriptor").def(py::init(&descriptor_of));
   module.def("face_features", &describe);
   module.def("project_features", &project);

@@ -4,7 +4,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.ndimage import map_coordinates
+from scipy.ndimage import correlate, map_coordinates, sobel
 from scipy.stats import norm
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
@@ -47,9 +47,23 @@ def test_features_follow_their_definition(aligned):
         map_coordinates(face.astype(float), np.rint([256 * at.imag, 256 * at.real]) / 256, order=1, mode="nearest")
         + 1e-9
     )
-    rings = [Pattern.circular(8, radius, mapping="uniform") for radius in (1, 2, 3.5)]
-    halves = lbp_histograms(np.uint8([bent, bent[:, ::-1]]), rings, regions=description.cells, normalize="sqrt")
-    assert_allclose(FaceVerifier().features(face)[0], halves.sum(axis=0), atol=1e-6)
+
+    def blurred(image):
+        return correlate(image, np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="nearest")
+
+    slope = sobel(bent, 0, mode="nearest")
+    edges = np.floor(32 * np.sqrt(np.float32(slope**2 + sobel(bent, 1, mode="nearest") ** 2)) + 0.5).astype(float)
+    soft_edges, spots = np.floor(blurred(blurred(edges))), 256 * (blurred(bent) - blurred(blurred(bent)))
+    channels = [
+        lbp_histograms(
+            [image, image[:, ::-1]],
+            Pattern.circular(8, radius, mapping="uniform"),
+            regions=description.cells,
+            normalize="sqrt",
+        )
+        for image, radius in [(bent, 2), (slope, 1), (edges, 1), (soft_edges, 4), (spots, 2)]
+    ]
+    assert_allclose(FaceVerifier().features(face)[0], np.concatenate(channels, axis=2).sum(axis=0), atol=1e-6)
 
 
 @pytest.mark.kernels

@@ -10,14 +10,28 @@
 
 namespace lbpcore {
 
+/// What is coded. A blur is the 3x3 binomial one, and edges repeat.
+enum class FaceFilter : std::uint8_t {
+  none,
+  slope,       ///< Sobel's downward derivative.
+  edges,       ///< The length of Sobel's gradient, in steps of 1/32.
+  soft_edges,  ///< That, blurred twice and rounded down to those steps.
+  spots,       ///< The face blurred once, less the face blurred twice.
+};
+
+/// Uniform LBP codes of 8 points on a circle, which have 59 bins.
+struct FaceChannel {
+  FaceFilter filter = FaceFilter::none;
+  double radius = 1;
+};
+
 /// How a face is described. Its landmarks are found, it is bent smoothly so that they lie at `shape`, and each cell
-/// gets the root histograms of uniform circular LBP codes. Those of the mirror image are added, so the cells need only
-/// cover one half.
+/// gets a root histogram for each channel. Those of the mirror image are added, so the cells need only cover one half.
 struct FaceDescriptor {
   Landmarker landmarker;
-  std::vector<Point> shape;   ///< In the aligned face's pixels. It is also the landmarker's first guess.
-  double reach = 0;           ///< The sigma, in pixels, over which a landmark drags the face along.
-  std::vector<double> radii;  ///< Of circles of 8 points, which have 59 bins each.
+  std::vector<Point> shape;  ///< In the aligned face's pixels. It is also the landmarker's first guess.
+  double reach = 0;          ///< The sigma, in pixels, over which a landmark drags the face along.
+  std::vector<FaceChannel> channels;
   std::vector<Region> cells;
 };
 
@@ -29,7 +43,7 @@ struct FaceProjection {
   MatrixView<const float> whole;
 };
 
-/// A row for each face: for each cell, its histograms for each radius. Progress counts faces.
+/// A row for each face: for each cell, its histograms for each channel. Progress counts faces.
 Matrix<float> face_features(ImageBatch<const std::uint8_t> aligned, const FaceDescriptor& descriptor,
                             const Execution& execution = {});
 

@@ -1,6 +1,7 @@
 #include "lbpcore/face_template.hpp"
 
 #include "faces/bender.hpp"
+#include "faces/filters.hpp"
 #include "support/check.hpp"
 #include "support/cpu.hpp"
 #include "support/packed_matrix.hpp"
@@ -14,7 +15,8 @@ class Describer {
       : aligned_(checked(aligned, descriptor)),
         descriptor_(descriptor),
         bender_(descriptor.shape, descriptor.reach, {aligned.height, aligned.width}) {
-    for (const double radius : descriptor.radii) patterns_.push_back(Pattern::circular(8, radius, Mapping::uniform));
+    for (const FaceChannel& channel : descriptor.channels)
+      patterns_.push_back(Pattern::circular(8, channel.radius, Mapping::uniform));
   }
 
   Index length() const {
@@ -25,16 +27,24 @@ class Describer {
     const Index height = aligned_.height;
     const Index width = aligned_.width;
     const MatrixView<const std::uint8_t> face{aligned_.row(index, 0), height, width, aligned_.row_stride};
-    Matrix<std::uint8_t> both{2 * height, width};
-    bender_.bend(face, find_landmarks(face, descriptor_.shape, descriptor_.landmarker), both.row(0));
-    for (Index y = 0; y < height; ++y) std::reverse_copy(both.row(y), both.row(y) + width, both.row(height + y));
+    Matrix<std::uint8_t> bent{height, width};
+    bender_.bend(face, find_landmarks(face, descriptor_.shape, descriptor_.landmarker), bent.row(0));
+    const Filtered filtered(bent.view());
+    Buffer<std::uint16_t> both(2 * height * width);
     HistogramOptions options;
     options.normalization = Normalization::sqrt;
     options.execution.threads = 1;
-    const Matrix<float> halves =
-        lbp_histograms<std::uint8_t>({both.row(0), 2, height, width}, patterns_, descriptor_.cells, options);
-    const float* own = halves.row(0);
-    std::transform(own, own + length(), own + length(), features, std::plus<>());
+    const auto cells = static_cast<Index>(descriptor_.cells.size());
+    const auto channels = static_cast<Index>(patterns_.size());
+    for (Index channel = 0; channel < channels; ++channel) {
+      filtered.write(descriptor_.channels[channel].filter, both.data());
+      const Matrix<float> halves = lbp_histograms<std::uint16_t>({both.data(), 2, height, width}, {patterns_[channel]},
+                                                                 descriptor_.cells, options);
+      for (Index cell = 0; cell < cells; ++cell) {
+        std::transform(halves.row(cell), halves.row(cell + 1), halves.row(cells + cell),
+                       features + (cell * channels + channel) * halves.cols, std::plus<>());
+      }
+    }
   }
 
  private:
@@ -42,8 +52,8 @@ class Describer {
                                                 const FaceDescriptor& descriptor) {
     require(aligned.count >= 0 && aligned.height >= 1 && aligned.width >= 2 && aligned.pixel_stride == 1,
             "aligned faces must have pixels, in contiguous rows");
-    require(descriptor.reach > 0 && !descriptor.radii.empty() && !descriptor.cells.empty(),
-            "a face descriptor needs a reach above 0, a radius and a cell");
+    require(descriptor.reach > 0 && !descriptor.channels.empty() && !descriptor.cells.empty(),
+            "a face descriptor needs a reach above 0, a channel and a cell");
     return aligned;
   }
 

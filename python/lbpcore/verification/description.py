@@ -12,6 +12,7 @@ from lbpcore.faces.landmarks import bundled_landmarker, eye_centres, to_pairs, t
 
 _MIRRORED = [3, 2, 1, 0, 4, 6, 5]  # Each landmark's counterpart.
 _STEP = 8
+_RADII = {"none": 2.0, "slope": 1.0, "edges": 1.0, "soft_edges": 4.0, "spots": 2.0}  # For each filter.
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,7 @@ class Description:
     landmarker_weights: Array
     shape: Array
     reach: Array
+    filters: Array
     radii: Array
     cells: Array
 
@@ -37,7 +39,7 @@ class Description:
             [(side, cell, weights) for (side, cell), weights in stages],
             to_points(self.shape).tolist(),
             self.reach.item(),
-            self.radii.tolist(),
+            list(zip(map(_core.FaceFilter, self.filters.tolist()), self.radii.tolist(), strict=True)),
             self.cells.tolist(),
         )
 
@@ -58,6 +60,7 @@ def standard_description() -> Description:
         np.array([stage.weights for stage in landmarker.stages], np.float16),
         shape,
         np.array([18.0]),
-        np.array([1, 2, 3.5]),
+        np.array([getattr(_core.FaceFilter, name).value for name in _RADII], np.int64),
+        np.array(list(_RADII.values())),
         np.array(grid + around, np.int64),
     )

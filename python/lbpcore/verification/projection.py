@@ -11,7 +11,7 @@ from lbpcore._arguments import Array
 from lbpcore._runtime import execution
 from lbpcore.distances import nearest_neighbors
 
-_CELL_COMPONENTS = 24
+_CELL_COMPONENTS = 16
 _DAMPING = 10.0  # Of the mean variance, added to each before whitening.
 _PAIR_DAMPING = 0.4
 _PAIRS_FOR_A_FACE = 0.4
