@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 import lbpcore
-from benchmarks import circular, data, distances, histograms, kmeans, ksvd, lbp, pursuit, small
+from benchmarks import circular, data, distances, faces, histograms, inversion, kmeans, ksvd, lbp, pursuit, small
 from benchmarks.harness import configure, duration
 
 SUITES = {
@@ -16,6 +16,8 @@ SUITES = {
     "omp": pursuit.rows,
     "ksvd": ksvd.rows,
     "kmeans": kmeans.rows,
+    "inversion": inversion.rows,
+    "faces": faces.rows,
     "small": small.rows,
 }
 
@@ -33,13 +35,15 @@ def main() -> None:
     missed = []
     libraries: set[str] = set()
     with tempfile.TemporaryDirectory() as folder:
-        faces = Path(folder) / "faces.npy"
-        data.write_faces(faces, options.lfw)
+        inputs = Path(folder) / "faces.npy"
+        data.write_faces(inputs, options.lfw)
         for name in options.only:
             print(f"\n{name}\n\n| Work | Peer | Its time | lbpcore | Speed-up | Goal | Notes |\n{'|---' * 7}|")
-            for row in SUITES[name](faces):
+            for row in SUITES[name](inputs):
                 times = f"{duration(row.theirs.seconds)} | {duration(row.ours.seconds)}"
                 ratios = f"{row.speed_up:.3g}x | {row.required:.3g}x"
+                if not row.peer:
+                    times, ratios = f"| {duration(row.ours.seconds)}", "|"
                 print(f"| {row.work} | {row.peer} | {times} | {ratios} | {row.note} |", flush=True)
                 libraries |= row.theirs.libraries
                 if row.speed_up < row.required:

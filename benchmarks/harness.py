@@ -2,12 +2,13 @@
 
 import multiprocessing
 import os
+import resource
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 from threadpoolctl import threadpool_info
 
@@ -32,15 +33,20 @@ class Row:
     """The least speed-up that the project asks of itself."""
     note: str = ""
 
+    @classmethod
+    def alone(cls, work: str, ours: Timing, limit: float | None, note: str = "") -> Self:
+        """For work without a peer. Its limit in seconds, if it has one, takes the peer's place."""
+        return cls(work, "The limit" if limit else "", ours, Timing(limit or ours.seconds, None), 1, note)
+
     @property
     def speed_up(self) -> float:
         return self.theirs.seconds / self.ours.seconds
 
 
-def measure(work: Work, summarise: Callable[[Any], Any], budget: float = 1.5) -> Timing:
+def measure(work: Work, summarise: Callable[[Any], Any], budget: float = 1.5, once: bool = False) -> Timing:
     """The best time of at least two calls, repeated for `budget` seconds. A call of ten seconds runs once."""
     times: list[float] = []
-    while sum(times) < (budget if len(times) >= 2 else 10):
+    while sum(times) < (budget if len(times) >= 2 - once else 10):
         result = None  # Freed before the clock starts.
         start = time.perf_counter()
         result = work()
@@ -51,6 +57,11 @@ def measure(work: Work, summarise: Callable[[Any], Any], budget: float = 1.5) ->
         if "architecture" in pool
     }
     return Timing(min(times), summarise(result), libraries)
+
+
+def peak_bytes() -> int:
+    """Of this process, on Linux."""
+    return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
 def configure(threads: int, simd: str) -> None:

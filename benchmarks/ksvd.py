@@ -1,6 +1,5 @@
 """K-SVD, against dictlearn, SPAMS's online learning, and a bare matrix product."""
 
-import resource
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ import numpy as np
 
 import lbpcore
 from benchmarks import data
-from benchmarks.harness import Row, Timing, isolated, measure, race, require, thread_count
+from benchmarks.harness import Row, Timing, isolated, measure, peak_bytes, race, require, thread_count
 from benchmarks.pursuit import spams_omp
 
 _SAMPLES = 20_000
@@ -52,7 +51,7 @@ def one_large_iteration(faces: Path) -> Timing:
     samples, model = data.stacked(faces, _LARGE[0]), lbpcore.KSVD(_LARGE[1], 8, max_iter=1, random_state=0)
     return measure(
         lambda: model.fit(samples),
-        lambda _: (resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 - samples.nbytes) / 1e9,
+        lambda _: (peak_bytes() - samples.nbytes) / 1e9,
     )
 
 

@@ -72,6 +72,5 @@ include(cmake/Kernels.cmake)
 
 if(LBPCORE_PYTHON)
   add_subdirectory(bindings)
-else()
-  include(cmake/Install.cmake)
 endif()
+include(cmake/Install.cmake)

@@ -53,7 +53,7 @@ def test_format_1_opens():
     assert_array_equal(codes.toarray(), [[0, 5, 0]])
     assert load(DATA / "kmeans-format-1.safetensors").predict([[9.0], [1]]).tolist() == [1, 0]
     ours = load(DATA / "face-verifier-format-1.safetensors")
-    assert ours.compare(*ours.transform([stripes(5), stripes(11).T])) == pytest.approx(0.71746, abs=1e-4)
+    assert ours.compare(*ours.transform([stripes(5), stripes(11).T])) == pytest.approx(0.91068, abs=1e-4)
     verifier = load(DATA / "lbp-faces-format-1.safetensors")
     first, again, other = verifier.transform([stripes(5), stripes(5), stripes(11).T])
     assert verifier.compare(first, again) >= verifier.threshold_ > verifier.compare(first, other)

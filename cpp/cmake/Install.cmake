@@ -1,4 +1,10 @@
 # Installs the static library, its headers and the package that find_package(lbpcore) reads.
+if(LBPCORE_PYTHON)
+  # A wheel carries them inside the package, where `lbpcore info --cmake-dir` finds them.
+  set(CMAKE_INSTALL_LIBDIR lbpcore/lib)
+  set(CMAKE_INSTALL_INCLUDEDIR lbpcore/include)
+  set(CMAKE_INSTALL_DOCDIR lbpcore/lib)
+endif()
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

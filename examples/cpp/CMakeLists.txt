@@ -1,6 +1,10 @@
 cmake_minimum_required(VERSION 3.20)
 project(lbpcore_examples LANGUAGES CXX)
 
-find_package(lbpcore REQUIRED)
-add_executable(01_codes_and_atoms 01_codes_and_atoms.cpp)
-target_link_libraries(01_codes_and_atoms PRIVATE lbpcore::lbpcore)
+if(NOT TARGET lbpcore::lbpcore)
+  find_package(lbpcore REQUIRED)
+endif()
+foreach(example 01_codes_and_atoms 02_clusters 03_inversion 04_face_template)
+  add_executable(${example} ${example}.cpp)
+  target_link_libraries(${example} PRIVATE lbpcore::lbpcore)
+endforeach()

@@ -39,6 +39,8 @@ def load(path: FilePath) -> Model | Gallery:
     kind, values, arrays = read_model_file(path)
     if kind == Gallery.__name__:
         return Gallery.load(path)
+    if kind == "Checkpoint":
+        raise ValueError(f"{path} is a checkpoint, not a model; run its fit again to finish it")
     if kind not in _KINDS:
         raise ValueError(f"{path} holds a {kind}, which this lbpcore does not know; upgrade it")
     return restore(_KINDS[kind], values, arrays)

@@ -57,4 +57,6 @@ def test_a_trained_model_verifies_and_owns_its_gallery(cli):
     assert own["score"] > other["score"]
     cli("enroll", "people/P1", "--name", "P1", "--gallery", "g")
     assert "another model" in cli("enroll", "people", "--gallery", "g", "--model", "model").errors[0]
+    Path("people/P3").rename("P3")
+    assert "too few people" in cli("train", "verifier", "people", "-o", "other").errors[0]
     assert "at least two people" in cli("train", "verifier", "people/P1", "-o", "other").errors[0]

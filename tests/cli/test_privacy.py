@@ -14,6 +14,7 @@ from PIL import Image, ImageCms
 
 import lbpcore
 from lbpcore.experiments.demo import portrait
+from lbpcore.faces.photos import grey_photo
 from reference.images import STORED
 from reference.png import chunks_of, png_of
 
@@ -114,6 +115,24 @@ def test_a_transparent_palette_colour_stays_transparent(colour, round_trip):
         assert_array_equal(round_trip("a.png")[1], image.convert("RGBA"))
 
 
+def test_a_transparent_grey_of_sixteen_bits_stays_transparent(write, round_trip):
+    write("a.png", grey := np.arange(240, dtype=np.uint16).reshape(12, 20) % 7 * 999, transparency=0)
+    assert_array_equal(round_trip("a.png")[1], np.dstack([grey, (grey > 0) * 65535]))
+
+
+@pytest.mark.parametrize("mode", ["L", "P", "RGB", "RGBA", "CMYK"])
+def test_a_turned_tiff_that_pillow_has_opened_gives_what_its_path_does(mode, colour):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(colour).convert(mode).save("a.tif", exif=exif)
+    with Image.open("a.tif") as image:
+        by_path, by_image = (
+            imagecodecs.png_decode(lbpcore.deappear(each, "key", (1, 1, 5, 5))) for each in ("a.tif", image)
+        )
+        assert_array_equal(grey_photo(image), grey_photo("a.tif"))
+    assert_array_equal(by_image, by_path)
+
+
 def test_nothing_but_the_colour_profile_survives(colour, round_trip):
     profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
     image, exif = Image.fromarray(colour), Image.Exif()
@@ -148,7 +167,7 @@ def test_a_folder_keeps_its_structure_and_carries_on_past_bad_files(cli, write, 
     for name in ("moving.gif", "moving.png", "pages.tif"):
         image.save(f"in/{name}", save_all=True, append_images=[image.rotate(180)])
     Path("in/cut.png").write_bytes(Path("in/a.png").read_bytes()[:200])
-    Path("in/text.jpg").write_text("hello")
+    Path("in/text.heic").write_text("hello")
     header, *rest = chunks_of(Path("in/a.png").read_bytes())
     Path("in/bomb.png").write_bytes(png_of([(b"IHDR", struct.pack(">II", 10**5, 10**5) + header[1][8:]), *rest]))
     tifffile.imwrite("in/floats.tif", np.ones((12, 20), np.float32))
@@ -161,7 +180,7 @@ def test_a_folder_keeps_its_structure_and_carries_on_past_bad_files(cli, write, 
         "moving.gif.*frames",
         "moving.png.*frames",
         "pages.tif.*pages",
-        "text.jpg",
+        "text.heic",
     ]
     for line, cause in zip(result.errors, causes, strict=True):
         assert all(word in line for word in cause.split(".*"))

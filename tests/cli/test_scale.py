@@ -35,7 +35,11 @@ def test_an_array_that_is_not_faces_is_named(cli, faces):
     np.save("flat.npy", faces[0])
     np.save("text.npy", [[["a"]]])
     Path("cut.npy").write_bytes(Path("flat.npy").read_bytes()[:-9])
-    for name, cause in [("flat.npy", "must be a batch"), ("text.npy", "not pixels"), ("cut.npy", "cut.npy is damaged")]:
+    for name, cause in [
+        ("flat.npy", "not grey faces"),
+        ("text.npy", "not grey faces"),
+        ("cut.npy", "cut.npy is damaged"),
+    ]:
         (line,) = cli("train", "dictionary", name, "-o", "model").errors
         assert cause in line
 

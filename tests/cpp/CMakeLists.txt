@@ -1,4 +1,4 @@
-add_executable(lbpcore_tests api_test.cpp)
+add_executable(lbpcore_tests api_test.cpp applications_test.cpp)
 target_link_libraries(lbpcore_tests PRIVATE lbpcore::lbpcore)
 target_include_directories(lbpcore_tests SYSTEM PRIVATE ${LBPCORE_EIGEN_INCLUDE})
 

@@ -5,30 +5,11 @@
 #include <random>
 #include <vector>
 
-#include "lbpcore/eigen.hpp"
-#include "lbpcore/lbpcore.hpp"
+#include "check.hpp"
 
 namespace {
 
 using namespace lbpcore;
-
-int passed = 0;
-int failed = 0;
-
-void check(bool condition, const char* behaviour) {
-  ++(condition ? passed : failed);
-  if (!condition) std::printf("FAILED: %s\n", behaviour);
-}
-
-template <typename Exception, typename Call>
-bool throws(const Call& call) {
-  try {
-    call();
-  } catch (const Exception&) {
-    return true;
-  }
-  return false;
-}
 
 template <typename Pixel, typename Code>
 void check_lbp(int radius, Index height, Index width) {
@@ -108,13 +89,6 @@ void check_lbp() {
     check_lbp<Pixel, std::uint32_t>(2, 11, width);
     check_lbp<Pixel, std::uint64_t>(3, 11, width);
   }
-}
-
-template <typename Scalar>
-RowMatrix<Scalar> gaussian(Index rows, Index cols) {
-  std::mt19937 random(rows);
-  std::normal_distribution<Scalar> normal;
-  return RowMatrix<Scalar>::NullaryExpr(rows, cols, [&] { return normal(random); });
 }
 
 template <typename Scalar>
@@ -233,6 +207,7 @@ int main() try {
     check_clusters<double>(metric);
   }
   check_warp();
+  check_applications();
   check_failures();
   std::printf("%s: %d passed, %d failed\n", simd_level(), passed, failed);
   return failed == 0 ? 0 : 1;

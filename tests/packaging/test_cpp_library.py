@@ -6,7 +6,10 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from lbpcore import FaceVerifier
 
 ROOT = Path(__file__).parents[2]
 TOOLS = Path(sysconfig.get_path("scripts"))
@@ -32,12 +35,28 @@ def test_the_cpp_tests_pass(build):
     assert "100% tests passed" in run(TOOLS / "ctest", "--test-dir", build, "--output-on-failure")
 
 
-def test_an_outside_project_uses_the_installed_library(build, tmp_path):
+def check_examples(folder, cli, aligned, *options):
+    shutil.copytree(ROOT / "examples" / "cpp", folder / "source")
+    run(TOOLS / "cmake", "-S", folder / "source", "-B", folder, *options)
+    run(TOOLS / "cmake", "--build", folder, "--parallel", "2")
+    assert run(folder / "01_codes_and_atoms") == "centre code: 136\nRMSE 0.000 with 4 coefficients\n"
+    assert run(folder / "02_clusters").split() == ["stripes", "checks"] * 2
+    assert run(folder / "03_inversion") == "the same codes: yes\n"
+    assert cli("export", "verifier", "-o", folder / "arrays").status == 0
+    np.save(folder / "faces.npy", aligned[:2])
+    model = FaceVerifier.pretrained()
+    score = float(run(folder / "04_face_template", folder / "arrays", folder / "faces.npy"))
+    assert score == pytest.approx(model.compare(*model.transform(aligned[:2])), abs=1e-4)
+
+
+def test_an_outside_project_uses_the_installed_library(build, tmp_path, cli, aligned):
     run(TOOLS / "cmake", "--install", build, "--prefix", tmp_path / "prefix")
-    shutil.copytree(ROOT / "examples" / "cpp", tmp_path / "source")
-    run(TOOLS / "cmake", "-S", tmp_path / "source", "-B", tmp_path, f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
-    run(TOOLS / "cmake", "--build", tmp_path)
-    assert run(tmp_path / "01_codes_and_atoms") == "centre code: 136\nRMSE 0.000 with 4 coefficients\n"
+    check_examples(tmp_path, cli, aligned, f"-DCMAKE_PREFIX_PATH={tmp_path / 'prefix'}")
+
+
+def test_an_outside_project_with_other_instructions_uses_the_wheels_library(tmp_path, cli, aligned):
+    folder = cli("info", "--cmake-dir").out.strip()
+    check_examples(tmp_path, cli, aligned, f"-Dlbpcore_DIR={folder}", "-DCMAKE_CXX_FLAGS=-O2 -march=native")
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads ELF symbols")

@@ -66,6 +66,23 @@ def test_a_stale_writer_neither_loses_an_enrolment_nor_revives_a_person(path):
     assert second.names == Gallery.load(path).names == ["Alan", "Edsger", "Grace"]
 
 
+def test_a_removal_takes_every_photo_of_that_name_and_merging_never_loosens_the_rate(path):
+    stale, other = Gallery.load(path), Gallery(far=0.001)
+    other.add_templates(["Ada", "Grace"], templates(1, 2))
+    other.remove("Grace")
+    other.save(path)
+    assert other.names == ["Ada"]
+    stale.remove("Ada")
+    stale.add_templates(["Ada"], templates(0))
+    Gallery().save(path)
+    assert Gallery.load(path).far == 0.001
+    stale.save(path)
+    assert [match and match.name for match in Gallery.load(path).search([*templates(0), *templates(1)])] == [
+        "Ada",
+        None,
+    ]
+
+
 def test_writers_at_once_lose_no_enrolment(tmp_path, python):
     code = """
         import os, numpy as np, lbpcore

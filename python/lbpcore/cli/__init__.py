@@ -10,6 +10,7 @@ from lbpcore._core import __version__
 from lbpcore.cli.about import demo, info
 from lbpcore.cli.encode import encode
 from lbpcore.cli.experiment import experiment
+from lbpcore.cli.export import export
 from lbpcore.cli.features import features
 from lbpcore.cli.invert import invert
 from lbpcore.cli.pack import pack
@@ -26,6 +27,7 @@ from lbpcore.cli.train import train
         encode,
         enroll,
         experiment,
+        export,
         features,
         identify,
         info,

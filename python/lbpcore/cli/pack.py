@@ -18,7 +18,9 @@ _BYTES_AT_ONCE = 2**27
 @click.argument("folder", type=options.FOLDER)
 @click.option("-o", "--output", type=options.ANY_PATH, required=True, help="The .npy file.")
 @click.option("--size", type=options.SIDE, default=32, help="Each face's side.")
-@click.option("--detect", is_flag=True, help="Crop each photo's most prominent face, and not its central square.")
+@click.option(
+    "--detect", is_flag=True, help="Crop the main face, and not the central square, of each photo over 128 pixels."
+)
 @options.common
 def pack(folder: Path, output: Path, size: int, detect: bool, threads: int | None, force: bool, as_json: bool) -> None:
     """Turn a folder of photos into one array of grey faces, which `lbpcore train dictionary` can stream."""

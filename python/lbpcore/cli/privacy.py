@@ -81,7 +81,7 @@ def deappear(
     """
     from lbpcore.cli.outputs import check_not_inputs, check_writable, plan
     from lbpcore.io.files import atomic_write
-    from lbpcore.io.images import IMAGE_SUFFIXES, write_png
+    from lbpcore.io.images import IMAGE_SUFFIXES, OTHER_PHOTO_SUFFIXES, write_png
     from lbpcore.privacy import hiding, keys, search
     from lbpcore.privacy.boxes import rectangles
     from lbpcore.privacy.preview import preview as draw
@@ -90,10 +90,9 @@ def deappear(
     key, settings = keys.key_bytes(key_file), hiding.glyph_settings(scheme, **glyph)
     if only_boxes and (not boxes or chosen or detector_model):
         raise click.UsageError("--only-boxes needs a --box, and leaves no use for --faces or --detector-model")
-    tasks = plan(photos, output, IMAGE_SUFFIXES, [".png"], [preview] if preview else [])
-    previews = (
-        dict(zip(tasks, plan(photos, preview, IMAGE_SUFFIXES, [".png"], [output]), strict=True)) if preview else {}
-    )
+    suffixes = IMAGE_SUFFIXES + OTHER_PHOTO_SUFFIXES
+    tasks = plan(photos, output, suffixes, [".png"], [preview] if preview else [])
+    previews = dict(zip(tasks, plan(photos, preview, suffixes, [".png"], [output]), strict=True)) if preview else {}
     targets = [task.target for task in (*tasks, *previews.values())]
     check_not_inputs(targets, [Path(key_file)])
     if len({target.resolve() for target in targets}) < len(targets):

@@ -71,8 +71,10 @@ def dictionary(
     from lbpcore.io.packed import map_array, spread_array
     from lbpcore.models import save
 
-    if size if folder.is_file() else scheduler:
-        raise click.UsageError("--size is for a folder, and --scheduler for an array from `lbpcore pack`")
+    if size and folder.is_file():
+        raise click.UsageError("--size is for a folder; give it to `lbpcore pack`")
+    if scheduler and folder.is_dir():
+        raise click.UsageError("--scheduler is for an array from `lbpcore pack`")
     paths = find_files(folder, IMAGE_SUFFIXES) if folder.is_dir() else [folder]
     _check_output(output, force, paths)
     model = options.dictionary_from(settings, threads)
@@ -80,8 +82,10 @@ def dictionary(
     faces = _read_faces(paths, size, batch) if folder.is_dir() else (spread_array if scheduler else map_array)(folder)
     if folder.is_dir() and len(faces) == 0:
         raise ValueError(f"no image in {folder} can be read")
-    if faces.dtype.kind not in "buif":
-        raise ValueError(f"{folder} holds {faces.dtype}, not pixels")
+    if faces.dtype.kind not in "buif" or faces.ndim != 3:
+        raise ValueError(
+            f"{folder} holds {faces.dtype} of shape {faces.shape}, not grey faces of (count, height, width)"
+        )
     cluster = (
         import_extra("distributed", "dask", "Training on a cluster").Client(scheduler) if scheduler else nullcontext()
     )
@@ -236,11 +240,13 @@ def verifier(
         raise ValueError(f"no face was found in {folder}")
     model = FaceVerifier(components, n_threads=threads, progress=on_terminal())
     model.fit_people(list(faces.values()), np.array([names[path] for path in faces], object), random_state)
+    if model.threshold_ is None:
+        raise ValueError(f"{folder} has too few people to set a threshold on some that training left out")
     output.parent.mkdir(parents=True, exist_ok=True)
     save(model, output)
-    far = model.false_accept_rate(model.threshold_ or 0)
+    far = model.false_accept_rate(model.threshold_)
     result = {"model": str(output), "faces": len(faces), "threshold": model.threshold_, "far": far}
-    outcome = f"a threshold of {model.threshold_:.3f}, which accepts {far:.1%} of pairs of two people"
+    outcome = f"a threshold of {model.threshold_:.3f}, which accepts {far:.1%} of its held-out pairs of two people"
     batch.finish(result, as_json, f"Wrote {output}: {len(faces)} faces, and {outcome}")
 
 

@@ -10,13 +10,14 @@ from PIL import Image
 from lbpcore._arguments import real_array, with_plain_rows
 from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.io.files import FilePath
-from lbpcore.io.images import read_grey
+from lbpcore.io.images import read_grey, safest_form
 
 Photo: TypeAlias = FilePath | ArrayLike
 """A file, or an array that is grey, RGB or RGBA."""
 
 
 def grey_photo(photo: Photo) -> NDArray[np.uint8]:
+    photo = safest_form(photo)
     if isinstance(photo, str | os.PathLike):
         pixels = read_grey(photo)
     elif isinstance(photo, Image.Image) and not photo.mode.startswith(("I", "F")):

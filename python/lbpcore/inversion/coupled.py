@@ -106,6 +106,7 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         images = image_array("faces", stand_in(faces) if is_dask(faces) else faces)
         if images.ndim != 3 or images.size == 0:
             raise ValueError(f"faces (shape {images.shape}) must be a batch of shape (count, height, width)")
+        pattern = pattern_or_standard(self.pattern)
         n_atoms = whole_number("n_atoms", self.n_atoms, least=1)
         n_nonzero = whole_number("n_nonzero", self.n_nonzero, least=1)
         if n_nonzero > n_atoms:
@@ -123,7 +124,7 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
             given, needs, self.memory_limit, f"training on {len(images)} faces of shape {images.shape[1:]}"
         )
         threads = task_threads(self.n_threads) if is_dask(faces) else self.n_threads
-        stacker = Stacker(self.pattern, self.mirror, white_level("faces", given), threads)
+        stacker = Stacker(pattern, self.mirror, white_level("faces", given), threads)
 
         if step is None:
             rows = stacker(images)

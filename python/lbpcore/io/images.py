@@ -1,9 +1,11 @@
 """Reading photos as grey arrays, and writing PNG files."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -30,10 +32,25 @@ IMAGE_SUFFIXES = (
     ".pnm",
 )
 
+OTHER_PHOTO_SUFFIXES = (".avif", ".heic", ".heif", ".jxl", ".jp2", ".dng", ".cr2", ".cr3", ".nef", ".arw")
+"""Pillow reads few of these. Hiding faces still tries them, so that no photo in a folder is passed over in silence."""
+
 PNG_LEVEL = 1
 """Photos and glyphs hardly compress, so a higher level would mostly be slower."""
 
+_Photo = TypeVar("_Photo")
 _LUMA = (0.299, 0.587, 0.114)  # The weights of Pillow's "L".
+
+
+def safest_form(photo: _Photo) -> _Photo | str:
+    """A TIFF that Pillow has opened by name but not loaded becomes that name, as Pillow would scramble a turned one."""
+    unloaded = (
+        isinstance(photo, ImageFile)
+        and photo.format == "TIFF"
+        and photo.tile
+        and not getattr(photo, "is_animated", False)
+    )
+    return os.fsdecode(photo.filename) if unloaded and isinstance(photo, ImageFile) and photo.filename else photo
 
 
 def check_single(image: Image.Image) -> None:

@@ -38,7 +38,10 @@ class Picture:
         if is_deep_colour(image):
             return cls.of_array(name, read_deep_colour(name, image), profile)
         if image.mode.startswith(("I", "F")):
-            return cls.of_array(name, grey_pixels(image), profile)
+            grey, clear = grey_pixels(image), image.info.get("transparency")
+            return cls.of_array(
+                name, grey if clear is None else np.dstack([grey, (grey != clear) * np.uint16(65535)]), profile
+            )
         mode = ("L" if image.mode in ("1", "L", "LA", "La") else "RGB") + "A" * image.has_transparency_data
         upright = ImageOps.exif_transpose(image)
         return cls.of_array(name, np.asarray(upright if upright.mode == mode else upright.convert(mode)), profile)

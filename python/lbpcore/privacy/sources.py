@@ -10,7 +10,7 @@ from PIL import Image
 
 from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.faces.photos import Photo
-from lbpcore.io.images import check_single, open_image
+from lbpcore.io.images import check_single, open_image, safest_form
 from lbpcore.io.picture import Picture
 from lbpcore.privacy.envelope import CHUNK, has_envelope
 
@@ -40,6 +40,7 @@ def decode(name: str, data: bytes) -> Picture:
 def read_source(photo: Source) -> Picture:
     if isinstance(photo, Picture):
         return photo
+    photo = safest_form(photo)
     if isinstance(photo, Image.Image):
         check_single(photo)
         picture = Picture.of_image("the photo", photo)

@@ -43,8 +43,8 @@ class Enrolments:
     def where(self, which: Array) -> Self:
         return type(self)(self.names[which], self.templates[which], self.ids[which])
 
-    def without(self, ids: Array) -> Self:
-        return self.where(~np.isin(self.ids, ids))
+    def named(self, names: set[str]) -> Array:
+        return np.array([name in names for name in self.names], bool)
 
 
 def write_gallery(path: FilePath, verifier: FaceVerifier, far: float, rows: Enrolments) -> None:

@@ -49,7 +49,8 @@ class FaceVerifier(Verifier):
     Attributes
     ----------
     threshold_ : float or None
-        The one with the fewest errors on the training pairs, each scored by a fit that left its people out.
+        The one with the fewest errors on the training pairs, each scored by a fit that left its people out. It is
+        None if there are too few people for that.
     """
 
     parts: ClassVar = {"description_": Description, "projection_": Projection, "false_accepts_": FalseAccepts}
@@ -142,7 +143,9 @@ class FaceVerifier(Verifier):
     def _false_accepts(self) -> FalseAccepts:
         check_is_fitted(self)
         if self.false_accepts_ is None:
-            raise ValueError("this model has no false-accept rates: fit it with pairs, or call calibrate")
+            raise ValueError(
+                "this model has no false-accept rates: fit it with pairs of enough people, or call calibrate"
+            )
         return self.false_accepts_
 
     def _set_threshold(self, scores: Array, same: Array, far: float | None = None) -> None:
@@ -168,8 +171,7 @@ class FaceVerifier(Verifier):
         trials = [(learn(~held), inside) for held, inside in parts]
         self.projection_ = learn(np.ones(len(features), bool))
         self.description_, self.threshold_, self.false_accepts_ = standard_description(), None, None
-        if pairs:
-            trials = trials or [(self.projection_, np.ones_like(pairs.same))]
+        if pairs and trials:
             scores = [
                 pair_cosines(each.apply(features, self.n_threads), pairs.indices[inside]) for each, inside in trials
             ]

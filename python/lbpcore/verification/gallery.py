@@ -45,15 +45,16 @@ class Gallery:
         self.far = float(far)
         self._lock = threading.RLock()
         self._parts = [Enrolments.of([], np.empty((0, len(self._verifier.projection_.offsets)), np.float32))]
-        self._removed = self._parts[0].ids
-        self._seen: dict[Path, Array] = {}  # The rows that each file had when it was last read or written.
+        self._removed: list[str] = []
+        # For each file, the rows that it had and the number of removals so far, when it was last read or written.
+        self._seen: dict[Path, tuple[Array, int]] = {}
 
     @classmethod
     def load(cls, path: FilePath, verifier: FaceVerifier | None = None) -> Self:
         """The file has its model in it. A `verifier` must be that model, though it may have been calibrated anew."""
         model, far, rows = read_gallery(path, verifier)
         gallery = cls(model, far)
-        gallery._parts, gallery._seen = [rows], {Path(path).resolve(): rows.ids}
+        gallery._parts, gallery._seen = [rows], {Path(path).resolve(): (rows.ids, 0)}
         return gallery
 
     def save(self, path: FilePath) -> None:
@@ -62,11 +63,16 @@ class Gallery:
         with self._lock, FileLock(target.with_name(f".{target.name}.lock")):
             rows = self._rows()
             if target.exists():
-                theirs, seen = read_gallery(path, self._verifier)[2], self._seen.get(target)
-                gone = np.setdiff1d(self._removed if seen is None else seen, rows.ids)
-                rows = Enrolments.joined([theirs.without(gone), rows if seen is None else rows.without(seen)])
+                _, far, theirs = read_gallery(path, self._verifier)
+                self.far = self.far if target in self._seen else min(self.far, far)
+                seen, removals = self._seen.get(target, (rows.ids[:0], 0))
+                removed = set(self._removed[removals:])
+                kept = ~(theirs.named(removed) | np.isin(theirs.ids, np.setdiff1d(seen, rows.ids)))
+                rows = Enrolments.joined(
+                    [theirs.where(kept), rows.where(rows.named(removed) | ~np.isin(rows.ids, seen))]
+                )
             write_gallery(path, self._verifier, self.far, rows)
-            self._parts, self._seen[target] = [rows], rows.ids
+            self._parts, self._seen[target] = [rows], (rows.ids, len(self._removed))
 
     @property
     def verifier(self) -> FaceVerifier:
@@ -98,9 +104,10 @@ class Gallery:
         """Forget a person. After `save`, the file has nothing of them."""
         with self._lock:
             rows = self._rows()
-            if not (theirs := rows.names == np.array(checked_name(name), dtype=object)).any():
+            if not (theirs := rows.named({checked_name(name)})).any():
                 raise ValueError(f"{name!r} is not in the gallery")
-            self._parts, self._removed = [rows.where(~theirs)], np.append(self._removed, rows.ids[theirs])
+            self._parts = [rows.where(~theirs)]
+            self._removed.append(checked_name(name))
 
     def identify(self, photo: Photo, *, detector: Detector | None = None) -> Match | None:
         """Who the photo's most prominent face is, or None for someone unknown. No face is a ValueError."""

@@ -50,7 +50,7 @@ class Verifier(BaseEstimator, ABC):  # type: ignore[misc]
         """`similarity`, and whether it reaches the threshold."""
         check_is_fitted(self)
         if self.threshold_ is None:
-            raise ValueError("this model has no threshold: fit it with pairs, or call calibrate")
+            raise ValueError("this model has no threshold: fit it with pairs of enough people, or call calibrate")
         score = self.similarity(photo_a, photo_b, detector=detector)
         return Decision(score, score >= self.threshold_)
 

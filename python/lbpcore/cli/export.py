@@ -1,0 +1,56 @@
+"""`lbpcore export`."""
+
+import json
+from pathlib import Path
+
+import click
+import numpy as np
+
+from lbpcore.cli import options
+from lbpcore.cli.reporting import announce
+
+
+@click.command()
+@click.argument("model")
+@click.option("-o", "--output", type=options.ANY_PATH, required=True, help="The folder for the files.")
+@click.option("--force", is_flag=True, help="Overwrite existing output.")
+@options.as_json
+def export(model: str, output: Path, force: bool, as_json: bool) -> None:
+    """Write a model's arrays as .npy files, and the rest as model.json, for use from C++.
+
+    MODEL is a model's file, or "verifier" for the bundled one.
+    """
+    from lbpcore.cli.outputs import check_not_inputs, check_writable
+    from lbpcore.io.files import atomic_write
+    from lbpcore.io.model_state import arrays_of, state_of
+    from lbpcore.models import load
+    from lbpcore.verification.face_verifier import FaceVerifier
+    from lbpcore.verification.gallery import Gallery
+
+    loaded = FaceVerifier.pretrained() if model == "verifier" and not Path(model).is_file() else load(model)
+    if isinstance(loaded, Gallery):
+        raise ValueError(f"{model} is a gallery, not a model")
+    values, arrays = state_of(loaded)
+    if isinstance(loaded, FaceVerifier):
+        cells, whole = loaded.projection_.native
+        arrays = arrays_of(loaded.description_) | {"projection_cells": cells, "projection_whole": whole}
+    files = {
+        output / f"{name.rstrip('_')}.npy": np.ascontiguousarray(
+            array, np.float32 if array.dtype == np.float16 else None
+        )
+        for name, array in arrays.items()
+    }
+    check_not_inputs(targets := [*files, output / "model.json"], [Path(model)])
+    for path in targets:
+        if path.parent != output:
+            raise ValueError(f"{model} has an array whose name is a path")
+        check_writable(path, force)
+    output.mkdir(parents=True, exist_ok=True)
+    for path, array in files.items():
+        with atomic_write(path) as file:
+            np.save(file, array)
+    layout = {path.name: {"type": array.dtype.name, "shape": array.shape} for path, array in files.items()}
+    result = {"kind": type(loaded).__name__, "values": values, "arrays": layout}
+    with atomic_write(output / "model.json") as file:
+        file.write(json.dumps(result, indent=2).encode())
+    announce(result, as_json, f"Wrote model.json and {len(files)} arrays to {output}")
