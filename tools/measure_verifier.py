@@ -1,4 +1,4 @@
-"""Measures the bundled verifier and a gallery on LFW's development-test people. docs/verification.md has the figures."""
+"""Measures the bundled verifier and a gallery on LFW's development-test people, for docs/verification.md."""
 
 import argparse
 import json
@@ -16,16 +16,19 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lfw", type=Path)
     root, model = parser.parse_args().lfw, FaceVerifier.pretrained()
+    assert model.threshold_ is not None
     people = lfw.read_people(root / "peopleDevTest.txt")
     places = {image: place for place, image in enumerate(lfw.images_of(people))}
-    templates = model.transform(align_lfw(lfw.find_images(root, places), HogDetector(), default_cache(), None, False).faces)
+    templates = model.transform(
+        align_lfw(lfw.find_images(root, places), HogDetector(), default_cache(), None, False).faces
+    )
 
     pairs = lfw.read_pairs(root / "pairsDevTest.txt")
     scores = model.compare(*templates[[places[image] for image in pairs.images]][pairs.indices.T])
     print(json.dumps({"accuracy": np.mean((scores >= model.threshold_) == pairs.same)}))
     firsts = templates[[places[name, 1] for name in people]]
     impostors = (firsts @ firsts.T)[np.triu_indices(len(firsts), 1)]
-    for far in (model.false_accept_rate(model.threshold_ or 0), 1e-2, 1e-3, 1e-4, 1e-5):
+    for far in (model.false_accept_rate(model.threshold_), 1e-2, 1e-3, 1e-4, 1e-5):
         threshold = model.threshold_at_far(far)
         rates = {"measured": np.mean(impostors >= threshold), "accepted": np.mean(scores[pairs.same] >= threshold)}
         print(json.dumps({"far": far} | rates))

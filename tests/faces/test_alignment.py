@@ -135,3 +135,9 @@ def test_training_learns_to_correct_a_rough_box(tmp_path):
     model = Landmarker.load(tmp_path / "model")
     start = model.first_guess((182, 71, 97, 97))
     assert np.abs(model.refine(portrait(), start) - shapes).mean() < 1.5 < 6 < np.abs(start - shapes).mean()
+
+
+def test_a_doubtful_detection_does_not_displace_a_sure_face():
+    sure, doubtful = detect(portrait()[::2, ::2])
+    assert sure.box[1] < 60 < doubtful.box[1]
+    assert sure.box[2] < doubtful.box[2]

@@ -24,7 +24,8 @@ void invert(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std
   require(codes.count >= 0 && codes.height >= 0 && codes.width >= 0 && codes.pixel_stride == 1,
           "codes must have contiguous rows and no negative size");
   const Canvas canvas{inverted_size({codes.height, codes.width}, pattern, options.border), pattern.reach()};
-  const auto [height, width] = canvas.size;
+  const Index height = canvas.size.height;
+  const Index width = canvas.size.width;
   require(images.count == codes.count && images.height == height && images.width == width && images.pixel_stride == 1,
           "the output must be ", codes.count, " images of ", height, "x", width, " with contiguous rows");
   const Index pixels = height * width;
@@ -38,7 +39,7 @@ void invert(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std
                  options.execution);
   const Crew crew{job, shared};
   std::vector<std::optional<Links>> workers(job.threads());
-  const auto invert_one = [&, height = height, width = width](Index image, int worker) {
+  const auto invert_one = [&](Index image, int worker) {
     Links& links = workers[worker] ? *workers[worker] : workers[worker].emplace(canvas, pattern, options.border);
     links.read(codes, image);
     Buffer<float> levels = relax(links, crew);

@@ -43,7 +43,8 @@ void step_all(const Canvas& canvas, const Crew& crew, const Step& step) {
 
 /// Where many neighbours tie, the others differ by little: the margins fall as the share of ties nearby rises.
 Buffer<float> margins_of(const Canvas& canvas, const Buffer<float>& ties) {
-  const auto [height, width] = canvas.size;
+  const Index height = canvas.size.height;
+  const Index width = canvas.size.width;
   Buffer<float> margins = canvas.plane(0.15F);
   std::vector<float> sums(width + 2);
   for (Index y = 0; y < height; ++y) {

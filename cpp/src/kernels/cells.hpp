@@ -8,7 +8,7 @@ namespace lbpcore::kernels::LBPCORE_LEVEL {
 /// Rounding never reverses two scores here, which is all that the search relies on.
 template <typename T>
 void find_buckets(const std::int32_t* firsts, const T* scores, Index count, std::int32_t* __restrict buckets) {
-  constexpr auto half = static_cast<T>(cut_segments / 2);
+  constexpr auto half = static_cast<T>(cut_segments) / 2;
   for (Index i = 0; i < count; ++i) {
     const T place = greater<T>(0, lesser<T>(2 * half - T{0.001}, scores[i] * half + half));
     const auto segment = static_cast<std::int32_t>(place);

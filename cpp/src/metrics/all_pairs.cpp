@@ -24,7 +24,8 @@ struct SortedRows {
   SortedRows(LabelledRows<Scalar> given, const char* name, Job& job)
       : origins(given.rows.rows), rows(given.rows.rows, given.rows.cols) {
     std::iota(origins.begin(), origins.end(), 0);
-    std::stable_sort(origins.begin(), origins.end(), [&](Index a, Index b) { return given.ids[a] < given.ids[b]; });
+    std::sort(origins.begin(), origins.end(),
+              [&](Index a, Index b) { return std::pair(given.ids[a], a) < std::pair(given.ids[b], b); });
     for (const Index origin : origins) ids.push_back(given.ids[origin]);
     job.for_each_row(given.rows.rows, 4 * given.rows.cols, [&](Index row) {
       if (!to_direction(given.rows.row(origins[row]), Metric::cosine, rows.row(row), given.rows.cols))
@@ -108,7 +109,6 @@ class Comparison {
             exclude_self_ ? "two rows share an id" : "query has the id of a gallery row");
     require(starts.back() < pairs, "there is no impostor pair: every row has the same id");
     require(starts.back() < Index{1} << 29, "there are ", starts.back(), " genuine pairs, and the limit is 2^29");
-    // A float's cosines near 1 have few distinct values, but this allows for none being equal.
     require_memory(static_cast<double>(starts.back()) * (4 * sizeof(Scalar) + 16 * (5.0 + job_.threads())),
                    "the ROC of this many genuine pairs", job_.execution());
 
@@ -165,7 +165,7 @@ class Comparison {
     for (Index row = 0; row < static_cast<Index>(best.size()); ++row) {
       for (Index column = mates_[row].first; column < mates_[row].end; ++column) {
         const Scalar score = genuine[starts[row] + column - mates_[row].first];
-        if (score > best[row].score && !(exclude_self_ && column == row)) best[row] = {score, gallery_.origins[column]};
+        if (score > best[row].score && (!exclude_self_ || column != row)) best[row] = {score, gallery_.origins[column]};
       }
     }
     return best;

@@ -32,9 +32,13 @@ COMPONENTS = MappingProxyType(
 )
 """The seven parts of an aligned face that LBP-Faces describes, as (x, y, width, height)."""
 
+_DOUBTFUL = 0.1  # Below this share of the best score, a face is often none.
+
 
 def detect(image: Photo, detector: Detector | None = None) -> list[Face]:
     """The faces in a photo with their landmarks, the most prominent first: large, and near the middle.
+
+    Those that the detector is far less sure of than of its best come last.
 
     Parameters
     ----------
@@ -74,12 +78,15 @@ def _as_face(given: Face | ArrayLike, grey: NDArray[np.uint8]) -> Face:
 
 
 def _by_prominence(grey: NDArray[np.uint8], detector: Detector | None) -> list[Face]:
-    def prominence(face: Face) -> float:
+    faces = [_as_face(face, grey) for face in (detector or HogDetector())(grey)]
+    least_score = _DOUBTFUL * max((face.score for face in faces), default=0)
+
+    def prominence(face: Face) -> tuple[bool, float]:
         x, y, width, height = face.box
         off_centre = np.hypot((x + width / 2) / grey.shape[1] - 0.5, (y + height / 2) / grey.shape[0] - 0.5)
-        return float(np.sqrt(width * height) * (1 - off_centre))
+        return face.score >= least_score, float(np.sqrt(width * height) * (1 - off_centre))
 
-    return sorted((_as_face(face, grey) for face in (detector or HogDetector())(grey)), key=prominence, reverse=True)
+    return sorted(faces, key=prominence, reverse=True)
 
 
 def _points(grey: NDArray[np.uint8], face: Face) -> Points:
