@@ -30,7 +30,7 @@ LBPCORE_INLINE std::int32_t count_at_most(const T* window, T score) {
 
 /// Each stage runs over a batch and fetches for the next, so that the cache misses overlap.
 template <typename T>
-void count_in_cells(const CutTable<T>& table, const T* scores, Index length, Index* counts) {
+void count_in_cells(const CutTable<T>& table, const T* scores, Index length, std::uint8_t* counts, Index* carries) {
   constexpr Index batch = 128;
   std::int32_t places[batch];
   for (const T* end = scores + length; scores < end; scores += lesser<Index>(batch, end - scores)) {
@@ -47,9 +47,11 @@ void count_in_cells(const CutTable<T>& table, const T* scores, Index length, Ind
       for (std::int32_t passed = cut_window; passed == cut_window; cut += passed)
         passed = count_at_most(table.cuts + cut + 1, score);
       places[i] = 2 * cut + (table.cuts[cut] < score ? 1 : 0);
-      prefetch(counts, places[i] * Index{sizeof(Index)});
+      prefetch(counts, places[i]);
     }
-    for (Index i = 0; i < count; ++i) ++counts[places[i]];
+    for (Index i = 0; i < count; ++i) {
+      if (++counts[places[i]] == 0) ++carries[places[i]];
+    }
   }
 }
 

@@ -147,7 +147,8 @@ struct RealKernels {
 
   void (*find_buckets)(const std::int32_t* firsts, const T* scores, Index count, std::int32_t* buckets);
   /// Adds 1 to counts[2k] for each score that equals cut k, and to counts[2k + 1] for each between it and the next.
-  void (*count_in_cells)(const CutTable<T>& table, const T* scores, Index count, Index* counts);
+  /// Bytes stay in cache; one that wraps round adds 1 to its entry of `carries`.
+  void (*count_in_cells)(const CutTable<T>& table, const T* scores, Index count, std::uint8_t* counts, Index* carries);
 };
 
 struct MatrixKernels : RealKernels<float>, RealKernels<double> {

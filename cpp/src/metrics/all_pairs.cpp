@@ -109,7 +109,7 @@ class Comparison {
             exclude_self_ ? "two rows share an id" : "query has the id of a gallery row");
     require(starts.back() < pairs, "there is no impostor pair: every row has the same id");
     require(starts.back() < Index{1} << 29, "there are ", starts.back(), " genuine pairs, and the limit is 2^29");
-    require_memory(static_cast<double>(starts.back()) * (4 * sizeof(Scalar) + 16 * (5.0 + job_.threads())),
+    require_memory(static_cast<double>(starts.back()) * (4 * sizeof(Scalar) + 18 * (5.0 + job_.threads())),
                    "the ROC of this many genuine pairs", job_.execution());
 
     std::vector<Scalar> genuine = keep(starts, [&](Index row) { return mates_[row]; });
@@ -119,16 +119,15 @@ class Comparison {
     for (Index row = 0; few && row <= rows; ++row) starts[row] = row * everyone_.end;
     const Cuts<Scalar> cuts(few ? keep(starts, [&](Index /*row*/) { return everyone_; }) : genuine, !few);
 
-    std::vector<std::vector<Index>> impostors(job_.threads());
+    std::vector<Tally> impostors(job_.threads());
     std::vector<std::atomic<bool>> beaten(rows);
     tiles_.scan([&](Index /*row*/) { return everyone_; },
                 [&](Index row, Run columns, const Scalar* scores, int worker) {
-                  impostors[worker].resize(cuts.cells());
                   for (const Run side : {Run{0, mates_[row].first}, Run{mates_[row].end, everyone_.end}}) {
                     const Run part = side.within(columns);
                     if (part.size() == 0) continue;
                     const Scalar* first = scores + (part.first - columns.first);
-                    cuts.count(first, part.size(), impostors[worker].data());
+                    cuts.count(first, part.size(), impostors[worker]);
                     if (!beaten[row] && beats(first, part, best[row])) beaten[row] = true;
                   }
                   job_.advance(columns.size());
@@ -186,14 +185,14 @@ class Comparison {
   }
 
   static std::vector<RocPoint> curve(const Cuts<Scalar>& cuts, const std::vector<Scalar>& genuine_scores,
-                                     const std::vector<std::vector<Index>>& impostors) {
-    std::vector<Index> genuine(cuts.cells());
-    cuts.count(genuine_scores.data(), static_cast<Index>(genuine_scores.size()), genuine.data());
+                                     const std::vector<Tally>& impostors) {
+    Tally genuine;
+    cuts.count(genuine_scores.data(), static_cast<Index>(genuine_scores.size()), genuine);
     constexpr double infinity = std::numeric_limits<double>::infinity();
     std::vector<RocPoint> points{{infinity, infinity, 0, 0}};
     for (Index cell = cuts.cells() - 1; cell >= 0; --cell) {
       Index added = 0;
-      for (const std::vector<Index>& counts : impostors) added += counts.empty() ? 0 : counts[cell];
+      for (const Tally& tally : impostors) added += tally[cell];
       if (added + genuine[cell] == 0) continue;
       const RocPoint& last = points.back();
       points.push_back({cuts.floor(cell), cuts.ceiling(cell), last.genuine + genuine[cell], last.impostors + added});

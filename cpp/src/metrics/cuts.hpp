@@ -11,6 +11,14 @@
 
 namespace lbpcore {
 
+/// A count for each cell. It is empty until something is counted.
+struct Tally {
+  std::vector<std::uint8_t> counts;
+  std::vector<Index> carries;
+
+  Index operator[](Index cell) const { return counts.empty() ? 0 : counts[cell] + 256 * carries[cell]; }
+};
+
 /// Cell 2k holds the scores that equal cut k, and cell 2k + 1 those between it and the next.
 template <typename Scalar>
 class Cuts {
@@ -48,9 +56,11 @@ class Cuts {
     return cell % 2 == 0 ? cuts_[cell / 2] : std::nextafter(std::min<Scalar>(2, cuts_[cell / 2 + 1]), -infinity);
   }
 
-  /// Adds scores to `counts`, which has an entry for each cell.
-  void count(const Scalar* scores, Index length, Index* counts) const {
-    real_kernels<Scalar>().count_in_cells({firsts_.data(), starts_.data(), cuts_.data()}, scores, length, counts);
+  void count(const Scalar* scores, Index length, Tally& tally) const {
+    tally.counts.resize(cells());
+    tally.carries.resize(cells());
+    real_kernels<Scalar>().count_in_cells({firsts_.data(), starts_.data(), cuts_.data()}, scores, length,
+                                          tally.counts.data(), tally.carries.data());
   }
 
  private:

@@ -77,7 +77,7 @@ def deappear(
     The sealed scheme paints each face grey, and stores its pixels encrypted in the PNG file.
 
     The glyph scheme is the inversion paper's, for study. ANYONE CAN UNDO IT without the key: on LFW, one glyph gave
-    away its ordering every time, and a face matcher recognised the reconstructions with an AUC of 0.99.
+    away its ordering every time, and a face matcher recognised the reconstructions with an AUC of 0.996.
     """
     from lbpcore.cli.outputs import check_not_inputs, check_writable, plan
     from lbpcore.io.files import atomic_write
