@@ -68,6 +68,12 @@ def test_codes_histograms_and_pursuits_on_a_cluster_equal_the_local_ones(client,
     assert_allclose(codes.compute().toarray(), omp(rows, atoms, 4).toarray(), atol=1e-9)
 
 
+def test_a_fitted_dictionary_codes_lazily(rows):
+    model = KSVD(20, 3, 2, random_state=0).fit(rows[:500])
+    codes = model.transform(da.from_array(rows[:900], 400))
+    assert_allclose(codes.compute(scheduler="sync").toarray(), model.transform(rows[:900]).toarray(), atol=0.01)
+
+
 def test_bad_arguments_fail_before_any_work():
     lazy = da.zeros((50, 50, 3), dtype=np.uint8)
     calls = {

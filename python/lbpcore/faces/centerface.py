@@ -18,7 +18,7 @@ _MULTIPLE = 32
 
 @dataclass(frozen=True)
 class CenterFaceDetector:
-    """A network that finds profiles and small faces too. It takes grey or RGB, and about 0.3 GB for a megapixel."""
+    """A network that finds profiles and small faces too. It takes grey or RGB."""
 
     model: FilePath
     threshold: float = 0.3

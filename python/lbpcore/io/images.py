@@ -10,6 +10,7 @@ from typing import TypeVar
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
+from PIL.TiffImagePlugin import TiffImageFile
 
 from lbpcore._arguments import Array
 from lbpcore.io.deep_colour import is_deep_colour, read_deep_colour
@@ -44,13 +45,9 @@ _LUMA = (0.299, 0.587, 0.114)  # The weights of Pillow's "L".
 
 def safest_form(photo: _Photo) -> _Photo | str:
     """A TIFF that Pillow has opened by name but not loaded becomes that name, as Pillow would scramble a turned one."""
-    unloaded = (
-        isinstance(photo, ImageFile)
-        and photo.format == "TIFF"
-        and photo.tile
-        and not getattr(photo, "is_animated", False)
-    )
-    return os.fsdecode(photo.filename) if unloaded and isinstance(photo, ImageFile) and photo.filename else photo
+    if not isinstance(photo, TiffImageFile) or photo.is_animated or not (photo.tile and photo.filename):
+        return photo
+    return os.fsdecode(photo.filename)
 
 
 def check_single(image: Image.Image) -> None:
