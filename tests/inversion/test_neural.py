@@ -1,6 +1,7 @@
 import json
 import sys
 from importlib.resources import files
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -81,6 +82,12 @@ def test_a_wrong_model_or_pattern_is_named(tmp_path):
             neural([[0]], model=tmp_path / "m.onnx")
     with pytest.raises(ValueError, match="reads square patterns"):
         neural([[0]], Pattern.circular())
+
+
+def test_a_model_of_format_1_opens():
+    """It gives 0.4 and a quarter of the first plane. With the mirror image, that is the two upper corners' mean."""
+    model = Path(__file__).parents[1] / "data" / "inverter-format-1.onnx"
+    assert neural(lbp([[9, 0, 9], [0, 5, 0], [0, 0, 0]]), model=model)[1, 1] == round(255 * 0.65)
 
 
 def test_a_missing_runtime_names_its_extra(monkeypatch):
