@@ -2,11 +2,13 @@
 
 import argparse
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import lbpcore
 from benchmarks import circular, data, distances, faces, histograms, inversion, kmeans, ksvd, lbp, pursuit, small
 from benchmarks.harness import configure, duration
+from benchmarks.sweep import clustering, coding, images, neighbours, race, scores
 
 SUITES = {
     "lbp": lbp.rows,
@@ -19,6 +21,10 @@ SUITES = {
     "inversion": inversion.rows,
     "faces": faces.rows,
     "small": small.rows,
+    **{
+        f"sweep-{module.__name__.split('.')[-1]}": partial(race.rows, module.cases)
+        for module in (images, neighbours, coding, clustering, scores)
+    },
 }
 
 
@@ -28,8 +34,9 @@ def main() -> None:
     parser.add_argument("--lfw", type=Path, help="take faces from LFW, not from the bundled portrait")
     parser.add_argument("--threads", type=int, default=machine["threads"], help="for lbpcore and its peers alike")
     parser.add_argument("--only", nargs="+", choices=SUITES, default=list(SUITES))
+    parser.add_argument("--match", default="", metavar="REGEX", help="run only these rows of a sweep")
     options = parser.parse_args()
-    configure(options.threads, str(machine["simd"]))
+    configure(options.threads, str(machine["simd"]), options.match)
 
     print(f"lbpcore {machine['version']}, {machine['simd']}, {options.threads} threads")
     missed = []

@@ -39,7 +39,7 @@ def hiding(faces: Path) -> Timing:
 
     threading.Thread(target=watch, daemon=True).start()
     timing = measure(
-        lambda: lbpcore.deappear(file.getvalue(), lbpcore.keygen()), lambda _: max(sizes), budget=0, once=True
+        lambda: lbpcore.deappear(file.getvalue(), lbpcore.keygen()), lambda _: max(sizes), long=0
     )
     done.set()
     for worker in process.children():  # They would wait minutes for more work.

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import re
 import resource
 import time
 from collections.abc import Callable
@@ -43,14 +44,16 @@ class Row:
         return self.theirs.seconds / self.ours.seconds
 
 
-def measure(work: Work, summarise: Callable[[Any], Any], budget: float = 1.5, once: bool = False) -> Timing:
-    """The best time of at least two calls, repeated for `budget` seconds. A call of ten seconds runs once."""
+def measure(work: Work, summarise: Callable[[Any], Any], budget: float = 1.5, long: float = 10) -> Timing:
+    """The best time of the calls that fill `budget` seconds. There are at least two, unless the first takes `long`."""
     times: list[float] = []
-    while sum(times) < (budget if len(times) >= 2 - once else 10):
+    spent = 0.0  # Without the first call, which may load or compile code.
+    while spent < budget if len(times) > 1 else sum(times) <= long:
         result = None  # Freed before the clock starts.
         start = time.perf_counter()
         result = work()
         times.append(time.perf_counter() - start)
+        spent += times[-1] * (len(times) > 1)
     libraries = {
         f"{pool['prefix']} {pool['version']}: {pool['architecture']}, {pool['num_threads']} threads"
         for pool in threadpool_info()
@@ -64,9 +67,10 @@ def peak_bytes() -> int:
     return 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
 
 
-def configure(threads: int, simd: str) -> None:
+def configure(threads: int, simd: str, match: str) -> None:
     """Gives later child processes one thread count, and OpenBLAS its best kernel for that SIMD level."""
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
+    os.environ["LBPCORE_BENCHMARK_MATCH"] = match
     os.environ.pop("OPENBLAS_L2_SIZE", None)
     if kernel := {"avx512": "SkylakeX", "avx2": "Haswell"}.get(simd):
         os.environ["OPENBLAS_CORETYPE"] = kernel
@@ -76,9 +80,18 @@ def thread_count() -> int:
     return int(os.environ["OMP_NUM_THREADS"])
 
 
+def wanted(work: str) -> bool:
+    """Whether `--match` asks for this row of a sweep."""
+    return re.search(os.environ["LBPCORE_BENCHMARK_MATCH"], work) is not None
+
+
+def new_process() -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
 def isolated(contender: Callable[[], Timing]) -> Timing:
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
-        return pool.submit(contender).result()
+    with new_process() as process:
+        return process.submit(contender).result()
 
 
 def race(ours: Callable[..., Timing], theirs: Callable[..., Timing], *arguments: Any, rounds: int = 2) -> list[Timing]:

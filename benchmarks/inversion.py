@@ -36,16 +36,15 @@ def all_pairs(rows: int) -> Timing:
     return measure(lambda: lbpcore.metrics.all_pairs(*inputs), lambda result: (result.auc, peak_bytes()))
 
 
-def by_scikit_learn(rows: int) -> Timing:
+def scikit_learn_auc(queries: data.Array, gallery: data.Array, query_ids: data.Array, ids: data.Array) -> float:
     from sklearn.metrics import auc, roc_curve
 
-    queries, gallery, query_ids, ids = _labelled(rows)
+    scores = data.unit(queries) @ data.unit(gallery).T
+    return float(auc(*roc_curve(np.equal.outer(query_ids, ids).ravel(), scores.ravel())[:2]))
 
-    def work() -> float:
-        scores = data.unit(queries) @ data.unit(gallery).T
-        return float(auc(*roc_curve(np.equal.outer(query_ids, ids).ravel(), scores.ravel())[:2]))
 
-    return measure(work, float)
+def by_scikit_learn(rows: int) -> Timing:
+    return measure(partial(scikit_learn_auc, *_labelled(rows)), float)
 
 
 def rows(faces: Path) -> Iterator[Row]:

@@ -32,11 +32,16 @@ def ours(faces: Path, max_iter: int) -> Timing:
     return _time_learner(faces, lambda train: model.fit(train).components_)
 
 
-def by_dictlearn(faces: Path, max_iter: int) -> Timing:
+def dictlearn_atoms(samples: data.Array, n_atoms: int, n_nonzero: int, max_iter: int, update: str) -> data.Array:
     from dictlearn import DictionaryLearning
 
-    model = DictionaryLearning(256, fit_algorithm="aksvd", n_nonzero_coefs=8, max_iter=max_iter, random_state=0)
-    return _time_learner(faces, lambda train: model.fit(train).components_)
+    algorithm = "ksvd" if update == "exact" else "aksvd"
+    model = DictionaryLearning(n_atoms, fit_algorithm=algorithm, n_nonzero_coefs=n_nonzero, max_iter=max_iter, random_state=0)
+    return np.asarray(model.fit(samples).components_)
+
+
+def by_dictlearn(faces: Path, max_iter: int) -> Timing:
+    return _time_learner(faces, lambda train: dictlearn_atoms(train, 256, 8, max_iter, "approximate"))
 
 
 def by_spams(faces: Path, _max_iter: int) -> Timing:

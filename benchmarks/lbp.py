@@ -22,19 +22,19 @@ def copy(faces: Path, shape: Shape, dtype: str, _radius: int) -> Timing:
     return measure(data.tiled(faces, shape, dtype).copy, len)
 
 
+def numpy_codes(images: data.Array, pattern: lbpcore.Pattern) -> data.Array:
+    (height, width), (radius, _) = images.shape[-2:], pattern.reach
+    padded = np.pad(images, [(0, 0)] * (images.ndim - 2) + [(radius, radius)] * 2, "edge")
+    codes = np.zeros_like(images, np.min_scalar_type(pattern.n_bins - 1))
+    for dy, dx in pattern.offsets:
+        codes += codes
+        codes |= padded[..., radius + dy : radius + dy + height, radius + dx : radius + dx + width] >= images
+    return codes
+
+
 def slices(faces: Path, shape: Shape, dtype: str, radius: int) -> Timing:
     images, pattern = data.tiled(faces, shape, dtype), lbpcore.Pattern.square(radius)
-    height, width = shape[-2:]
-
-    def work() -> data.Array:
-        padded = np.pad(images, [(0, 0)] * (len(shape) - 2) + [(radius, radius)] * 2, "edge")
-        codes = np.zeros(shape, np.min_scalar_type(pattern.n_bins - 1))
-        for dy, dx in pattern.offsets:
-            codes += codes
-            codes |= padded[..., radius + dy : radius + dy + height, radius + dx : radius + dx + width] >= images
-        return codes
-
-    return measure(work, zlib.crc32)
+    return measure(lambda: numpy_codes(images, pattern), zlib.crc32)
 
 
 def _name(shape: Shape, dtype: str, radius: int) -> str:

@@ -46,12 +46,15 @@ def by_spams(faces: Path, problem: Problem) -> Timing:
     return problem.time(faces, lambda signals, atoms: spams_omp(signals, atoms, problem.n_nonzero))
 
 
-def by_scikit_learn(faces: Path, problem: Problem) -> Timing:
+def scikit_learn_omp(signals: data.Array, atoms: data.Array, n_nonzero: int) -> Any:
     from sklearn.linear_model import orthogonal_mp
 
+    return orthogonal_mp(atoms.T, signals.T, n_nonzero_coefs=n_nonzero, precompute=len(signals) > 1).T
+
+
+def by_scikit_learn(faces: Path, problem: Problem) -> Timing:
     warnings.simplefilter("ignore", RuntimeWarning)
-    options = {"n_nonzero_coefs": problem.n_nonzero, "precompute": problem.n_signals > 1}
-    return problem.time(faces, lambda signals, atoms: orthogonal_mp(atoms.T, signals.T, **options).T)
+    return problem.time(faces, partial(scikit_learn_omp, n_nonzero=problem.n_nonzero))
 
 
 def by_residual(faces: Path, problem: Problem) -> Timing:
