@@ -6,6 +6,7 @@ project(lbpcore VERSION ${version} LANGUAGES CXX)
 
 option(LBPCORE_OPENMP "Run large jobs on several threads" ON)
 option(LBPCORE_PYTHON "Build the Python extension" OFF)
+option(LBPCORE_UNITY "Compile the Python bindings as one file" ON)
 option(LBPCORE_TESTS "Build the C++ tests" OFF)
 
 if(CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)

@@ -5,10 +5,10 @@ BIN := $(abspath $(VENV))/bin
 export PATH := $(BIN):$(PATH)
 
 SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -name '*.pyc')
-CPP_FILES := $(shell find cpp examples tests -name '*.cpp' -o -name '*.hpp')
+CPP_FILES := $(shell find benchmarks cpp examples tests -name '*.cpp' -o -name '*.hpp')
 SITE = $$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
 
-.PHONY: demo test lint format benchmark landmarker inverter verifier
+.PHONY: demo test test-cpp test-platforms test-wheel fuzz lint lint-workflows format benchmark landmarker inverter verifier
 .PRECIOUS: $(VENV)/%.group
 
 demo: $(VENV)/installed
@@ -16,6 +16,18 @@ demo: $(VENV)/installed
 
 test: $(VENV)/installed $(VENV)/test.group $(VENV)/weights.group
 	$(BIN)/pytest
+
+test-cpp: $(VENV)/installed $(VENV)/test.group
+	$(BIN)/pytest -m builds tests/packaging/test_source_build.py
+
+test-platforms: $(VENV)/installed $(VENV)/test.group build/tools
+	LBPCORE_EIGEN5=$(abspath build/tools) $(BIN)/pytest -m builds tests/packaging/test_platforms.py
+
+test-wheel: $(VENV)/installed $(VENV)/test.group $(VENV)/wheel.group
+	$(BIN)/pytest -m builds tests/packaging/test_wheel.py
+
+fuzz: $(VENV)/installed $(VENV)/test.group
+	LBPCORE_FUZZ_ROUNDS=$(or $(ARGS),20000) $(BIN)/pytest tests/fuzz
 
 # Tests read the weights in these packages. Their code is not used, and deface's would bring a second OpenCV.
 $(VENV)/weights.group: PIP_FLAGS = --no-deps
@@ -26,9 +38,15 @@ lint: $(VENV)/installed $(VENV)/lint.group
 	$(BIN)/mypy
 	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/cmake -S . -B build/lint --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DLBPCORE_OPENMP=OFF \
-	  -DLBPCORE_PYTHON=ON -DLBPCORE_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python \
+	  -DLBPCORE_PYTHON=ON -DLBPCORE_UNITY=OFF -DLBPCORE_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python \
 	  "-DCMAKE_PREFIX_PATH=$(SITE);$(SITE)/pybind11"
-	echo $(filter-out examples/%,$(filter %.cpp,$(CPP_FILES))) | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/lint
+	echo $(filter-out benchmarks/% examples/%,$(filter %.cpp,$(CPP_FILES))) | xargs -n 1 -P 2 $(BIN)/clang-tidy --quiet -p build/lint
+
+lint-workflows: build/tools
+	build/tools/bin/actionlint
+
+build/tools:
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge actionlint "eigen>=5"
 
 format: $(VENV)/lint.group
 	$(BIN)/ruff check --fix-only

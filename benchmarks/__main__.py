@@ -2,15 +2,16 @@
 
 import argparse
 import tempfile
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
 import lbpcore
 from benchmarks import circular, data, distances, faces, histograms, inversion, kmeans, ksvd, lbp, pursuit, small
-from benchmarks.harness import configure, duration
+from benchmarks.harness import Row, configure, duration
 from benchmarks.sweep import clustering, coding, images, neighbours, race, scores
 
-SUITES = {
+SUITES: dict[str, Callable[[Path], Iterator[Row]]] = {
     "lbp": lbp.rows,
     "circular": circular.rows,
     "histograms": histograms.rows,

@@ -73,4 +73,6 @@ def unit(rows: Array) -> Array:
 
 
 def rmse(signals: Array, codes: Any, dictionary: Array) -> float:
+    """SPAMS's codes are columns, and are turned here so that it is not timed for that."""
+    codes = codes.T if getattr(codes, "format", None) == "csc" else codes
     return float(np.sqrt(np.mean(np.square(signals - codes @ dictionary), dtype=float)))

@@ -38,9 +38,7 @@ def hiding(faces: Path) -> Timing:
             sizes.append(sum(each.memory_info().rss for each in (process, *process.children())))
 
     threading.Thread(target=watch, daemon=True).start()
-    timing = measure(
-        lambda: lbpcore.deappear(file.getvalue(), lbpcore.keygen()), lambda _: max(sizes), long=0
-    )
+    timing = measure(lambda: lbpcore.deappear(file.getvalue(), lbpcore.keygen()), lambda _: max(sizes), long=0)
     done.set()
     for worker in process.children():  # They would wait minutes for more work.
         worker.terminate()

@@ -36,7 +36,9 @@ def dictlearn_atoms(samples: data.Array, n_atoms: int, n_nonzero: int, max_iter:
     from dictlearn import DictionaryLearning
 
     algorithm = "ksvd" if update == "exact" else "aksvd"
-    model = DictionaryLearning(n_atoms, fit_algorithm=algorithm, n_nonzero_coefs=n_nonzero, max_iter=max_iter, random_state=0)
+    model = DictionaryLearning(
+        n_atoms, fit_algorithm=algorithm, n_nonzero_coefs=n_nonzero, max_iter=max_iter, random_state=0
+    )
     return np.asarray(model.fit(samples).components_)
 
 

@@ -39,7 +39,7 @@ def spams_omp(signals: data.Array, atoms: data.Array, n_nonzero: int) -> Any:
 
     # Without eps and lambda1, it often returns short or empty codes.
     dictionary = np.asfortranarray(atoms.T, signals.dtype)
-    return spams.omp(signals.T, dictionary, L=n_nonzero, eps=0.0, lambda1=0.0, numThreads=thread_count()).T
+    return spams.omp(signals.T, dictionary, L=n_nonzero, eps=0.0, lambda1=0.0, numThreads=thread_count())
 
 
 def by_spams(faces: Path, problem: Problem) -> Timing:

@@ -8,7 +8,9 @@ function(lbpcore_configure target)
   target_compile_definitions(${target} PRIVATE EIGEN_DONT_PARALLELIZE EIGEN_MPL2_ONLY)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
                                              INTERPROCEDURAL_OPTIMIZATION OFF)
-  if(NOT MSVC)
+  if(MSVC)
+    target_compile_options(${target} PRIVATE /permissive- /bigobj /utf-8)
+  else()
     # Multiply-adds are fused only where the source asks for it.
     target_compile_options(${target} PRIVATE -Wall -Wextra -ffp-contract=off)
   endif()
@@ -16,7 +18,9 @@ endfunction()
 
 add_library(lbpcore STATIC
   src/compat/compat.cpp
+  src/distance/comparer.cpp
   src/distance/distance.cpp
+  src/distance/neighbors.cpp
   src/distance/tiles.cpp
   src/faces/face_template.cpp
   src/faces/landmarks.cpp
@@ -28,8 +32,8 @@ add_library(lbpcore STATIC
   src/inversion/links.cpp
   src/inversion/ordering.cpp
   src/inversion/relaxation.cpp
-  src/kmeans/assigner.cpp
   src/kmeans/centroids.cpp
+  src/kmeans/group_assigner.cpp
   src/kmeans/kmeans.cpp
   src/ksvd/atom_error.cpp
   src/ksvd/atom_update.cpp
@@ -43,6 +47,8 @@ add_library(lbpcore STATIC
   src/lbp/sampling.cpp
   src/lbp/tile_coder.cpp
   src/metrics/all_pairs.cpp
+  src/metrics/fidelity.cpp
+  src/search/search.cpp
   src/sparse_coding/encoder.cpp
   src/sparse_coding/gram_coder.cpp
   src/sparse_coding/residual_coder.cpp

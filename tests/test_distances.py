@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
@@ -54,6 +54,52 @@ def test_the_nearest_are_a_stable_sort_of_the_distances_on_any_threads(shape, me
         found = nearest_neighbors(queries, gallery, k, metric, n_threads=n_threads)
         assert_array_equal(found.indices, np.argsort(distances, kind="stable")[:, :k])
         assert_array_equal(found.distances, np.sort(distances)[:, :k])
+
+
+@settings(max_examples=40)
+@given(
+    shape=st.sampled_from([(600, 1, 1), (520, 17, 2), (520, 4200, 3), (530, 5000, 6), (70, 40, 19), (100, 900, 61)]),
+    k=st.sampled_from([1, 2, 9]),
+    metric=st.sampled_from(["euclidean", "l1"]),
+    levels=st.sampled_from([1, 3, 200]),
+    dtype=st.sampled_from([np.float32, np.float64]),
+)
+def test_every_way_of_searching_gives_ties_to_the_lower_index(shape, k, metric, levels, dtype):
+    rng = np.random.default_rng(shape)
+    queries, gallery = (10_000 + rng.integers(0, levels, (rows, shape[2])).astype(dtype) for rows in shape[:2])
+    expected = np.argsort(defined(queries, gallery, metric), kind="stable")[:, :k]
+    assert_array_equal(nearest_neighbors(queries, gallery, min(k, shape[1]), metric).indices, expected)
+
+
+@pytest.mark.parametrize("features", [3, 100])
+@pytest.mark.parametrize("scale", [1e-30, 1e-20, 1, 1e17])
+def test_a_large_search_tells_twins_apart_at_any_scale(features, scale, rng):
+    """Twins are closer than 16-bit rounding can tell, and one row lies far out."""
+    rows = rng.normal(size=(600, features))
+    gallery = np.float32(scale * np.vstack([rows + 1e-4, rows, np.full((1, features), 9)]))
+    found = nearest_neighbors(gallery[600:1200], gallery, 2)
+    assert_array_equal(found.indices, np.arange(600)[:, None] + [600, 0])
+    assert_allclose(found.distances[:, 1], np.diag(defined(gallery[:600], gallery[600:1200], "euclidean")), rtol=1e-5)
+
+
+@pytest.mark.parametrize("spread", [1, 0.2, 1e-3])
+def test_many_long_rows_keep_their_precision_in_tight_clusters(spread, rng):
+    rows = np.float32(
+        1e3 + rng.normal(size=(40, 200))[rng.integers(40, size=300)] + spread * rng.normal(size=(300, 200))
+    )
+    distances = pairwise_distances(rows)
+    assert_allclose(distances, defined(rows, rows, "euclidean"), rtol=3e-6)
+    assert_array_equal(distances, distances.T)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("features", [3, 100])
+def test_a_bad_value_is_named_in_a_large_search(features, metric, rng):
+    good, bad = rng.normal(size=(2, 700, features))
+    bad[677, 2] = np.nan
+    for pair, name in (((good, bad), "gallery"), ((bad, good), "queries")):
+        with pytest.raises(ValueError, match=f"row 677 of {name}.*NaN"):
+            nearest_neighbors(*pair, 2, metric)
 
 
 @pytest.mark.parametrize("metric", ["euclidean", "l1", "correlation"])

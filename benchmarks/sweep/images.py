@@ -3,7 +3,7 @@
 import importlib
 import math
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -23,11 +23,11 @@ def _each(work: Any, *batches: Array) -> Any:
     return work(*batches) if batches[0].ndim == 2 else [work(*images) for images in zip(*batches, strict=True)]
 
 
-def _square(shape: Shape, dtype: str, radius: int = 1, order: str = "C") -> Case:
+def _square(shape: Shape, dtype: str, radius: int = 1, order: Literal["C", "F"] = "C") -> Case:
     pattern = Pattern.square(radius)
     return Case(
         f"`lbp`, radius {radius}: {described(*shape)}, {dtype}{', Fortran order' * (order == 'F')}",
-        lambda: (picture(shape, dtype).copy(order), pattern),  # type: ignore[call-overload]
+        lambda: (picture(shape, dtype).copy(order), pattern),
         lbpcore.lbp,
         {"NumPy slices": numpy_codes},
     )
@@ -40,11 +40,20 @@ def _by_scikit_image(images: Array, points: int, radius: float) -> Any:
 
 
 def _circular(shape: Shape, dtype: str, points: int, radius: float) -> list[Case]:
-    name, pattern = f"({points}, {radius}): {described(*shape)}, {dtype}", Pattern.circular(points, radius, None, "rotation_uniform")
+    name, pattern = (
+        f"({points}, {radius}): {described(*shape)}, {dtype}",
+        Pattern.circular(points, radius, None, "rotation_uniform"),
+    )
     inputs, peers = lambda: (picture(shape, dtype), points, radius), {"scikit-image": _by_scikit_image}
     drop_in = partial(lbpcore.compat.skimage.local_binary_pattern, method="uniform")
     return [
-        Case(f"`lbp`, circular {name}", inputs, lambda image, *_: lbpcore.lbp(image, pattern, "zero"), dict(peers), tolerance=0.05),
+        Case(
+            f"`lbp`, circular {name}",
+            inputs,
+            lambda image, *_: lbpcore.lbp(image, pattern, "zero"),
+            dict(peers),
+            tolerance=0.05,
+        ),
         Case(f"Drop-in {name}", inputs, drop_in, dict(peers), tolerance=0),
     ]
 

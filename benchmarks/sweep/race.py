@@ -4,6 +4,7 @@ import re
 import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -40,7 +41,7 @@ def _time(cases: Cases, index: int, peer: str | None) -> Timing:
 
 
 def rows(cases: Cases, _faces: Path) -> Iterator[Row]:
-    processes = defaultdict(new_process)
+    processes: defaultdict[str, Executor] = defaultdict(new_process)
     for index, case in enumerate(cases()):
         if not wanted(case.work):
             continue

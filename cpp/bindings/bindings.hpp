@@ -22,6 +22,7 @@ void bind_inversion(py::module_& module);
 void bind_kmeans(py::module_& module);
 void bind_lbp(py::module_& module);
 void bind_learning(py::module_& module);
+void bind_metrics(py::module_& module);
 
 /// Any strides are accepted, and nothing is converted.
 template <typename T>

@@ -19,32 +19,13 @@ py::tuple nearest(const Array<Scalar>& queries, const Array<Scalar>& gallery, In
   return py::make_tuple(adopt(std::move(found.distances)), adopt(std::move(found.indices)));
 }
 
-using Ids = py::array_t<Index, py::array::c_style>;
-
-/// The ROC's four columns, and the counts of mated and identified queries.
 template <typename Scalar>
-py::tuple compare_all(const Array<Scalar>& queries, const Array<Scalar>& gallery, const Ids& query_ids,
-                      const Ids& gallery_ids, bool exclude_self, const Execution& execution) {
-  const LabelledRows<Scalar> left{matrix_view(queries), query_ids.data()};
-  const LabelledRows<Scalar> right{matrix_view(gallery), gallery_ids.data()};
-  const AllPairs result = without_gil([&] { return all_pairs(left, right, {exclude_self, execution}); });
-  const auto column = [&](auto member) {
-    const auto* first = &(result.roc.front().*member);
-    return py::array({result.roc.size()}, {sizeof(RocPoint)}, first);
-  };
-  return py::make_tuple(column(&RocPoint::threshold), column(&RocPoint::ceiling), column(&RocPoint::genuine),
-                        column(&RocPoint::impostors), result.mated, result.identified);
-}
-
-template <typename Scalar>
-void bind_scalar(py::module_& module) {
+void bind_distances(py::module_& module) {
   using py::arg;
   module.def("pairwise_distances", &distances<Scalar>, arg("a").noconvert(), arg("b").noconvert(), arg("metric"),
              arg("execution"));
   module.def("nearest_neighbors", &nearest<Scalar>, arg("queries").noconvert(), arg("gallery").noconvert(),
              arg("count"), arg("metric"), arg("execution"));
-  module.def("all_pairs", &compare_all<Scalar>, arg("queries").noconvert(), arg("gallery").noconvert(),
-             arg("query_ids"), arg("gallery_ids"), arg("exclude_self"), arg("execution"));
 }
 
 }  // namespace
@@ -57,8 +38,8 @@ void bind_distance(py::module_& module) {
       .value("correlation", Metric::correlation)
       .value("chi2", Metric::chi2)
       .value("intersection", Metric::intersection);
-  bind_scalar<float>(module);
-  bind_scalar<double>(module);
+  bind_distances<float>(module);
+  bind_distances<double>(module);
 }
 
 }  // namespace lbpcore::bindings

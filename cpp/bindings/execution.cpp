@@ -9,7 +9,8 @@ Execution make_execution(int threads, Index max_bytes, py::handle callback) {
   const auto progress = [callback, last = Index{-1}](Index done, Index total) mutable {
     const py::gil_scoped_acquire held;
     if (PyErr_CheckSignals() != 0) throw py::error_already_set();
-    if (!callback.is_none() && done > 0 && done != last) callback(done, total);
+    if (callback.is_none()) return;
+    if (done > 0 && done != last) callback(done, total);
     last = done;
   };
   return {threads, max_bytes, progress};

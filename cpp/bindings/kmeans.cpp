@@ -41,8 +41,8 @@ py::tuple assign(const Array<Scalar>& samples, const Array<Scalar>& centroids, c
 }
 
 template <typename Scalar>
-py::tuple add_sums(const Array<Scalar>& block, const Array<Scalar>& centroids, Array<double> sums,
-                   const Weights& weights, Metric metric, const Execution& execution) {
+py::tuple add_to_clusters(const Array<Scalar>& block, const Array<Scalar>& centroids, Array<double> sums,
+                          const Weights& weights, Metric metric, const Execution& execution) {
   const MatrixView<const Scalar> rows = matrix_view(block);
   const MatrixView<const Scalar> centres = matrix_view(centroids);
   const MatrixView<double> out = writable_view(sums);
@@ -54,12 +54,16 @@ py::tuple add_sums(const Array<Scalar>& block, const Array<Scalar>& centroids, A
 }
 
 template <typename Scalar>
-void bind_scalar(py::module_& module) {
+void bind_clustering(py::module_& module) {
   using py::arg;
   module.def("kmeans", &cluster<Scalar>, arg("samples").noconvert(), arg("count"), arg("start").noconvert(),
              arg("weights"), arg("options"));
-  module.def("add_cluster_sums", &add_sums<Scalar>, arg("block").noconvert(), arg("centroids").noconvert(),
+  module.def("add_cluster_sums", &add_to_clusters<Scalar>, arg("block").noconvert(), arg("centroids").noconvert(),
              arg("sums").noconvert(), arg("weights"), arg("metric"), arg("execution"));
+  module.def(
+      "centroids_of",
+      [](const Array<Scalar>& means, Metric metric) { return adopt(centroids_of(matrix_view(means), metric)); },
+      arg("means").noconvert(), arg("metric"));
   module.def("assign_clusters", &assign<Scalar>, arg("samples").noconvert(), arg("centroids").noconvert(),
              arg("weights"), arg("options"));
 }
@@ -78,8 +82,8 @@ void bind_kmeans(py::module_& module) {
              return KmeansOptions{metric, seeding, restarts, max_iterations, tolerance, nullptr, seed, execution};
            }),
            py::keep_alive<1, 8>());
-  bind_scalar<float>(module);
-  bind_scalar<double>(module);
+  bind_clustering<float>(module);
+  bind_clustering<double>(module);
 }
 
 }  // namespace lbpcore::bindings

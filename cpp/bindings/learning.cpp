@@ -70,8 +70,8 @@ py::tuple resume(const Array<Scalar>& samples, const Fit<Scalar>& earlier, const
 }
 
 template <typename Scalar>
-py::array add_sums(const Array<Scalar>& block, const Array<Scalar>& dictionary, Array<Scalar> by_codes,
-                   Array<Scalar> by_samples, const PursuitOptions& options) {
+py::array add_to_codes(const Array<Scalar>& block, const Array<Scalar>& dictionary, Array<Scalar> by_codes,
+                       Array<Scalar> by_samples, const PursuitOptions& options) {
   const MatrixView<const Scalar> rows = matrix_view(block);
   const MatrixView<const Scalar> atoms = matrix_view(dictionary);
   const CodeSums<Scalar> sums{writable_view(by_codes), writable_view(by_samples)};
@@ -90,7 +90,7 @@ py::tuple update(const Array<Scalar>& by_codes, const Array<Scalar>& by_samples,
 }
 
 template <typename Scalar>
-void bind_scalar(py::module_& module) {
+void bind_coding(py::module_& module) {
   using py::arg;
   module.def("sparse_encode", &encode<Scalar>, arg("signals").noconvert(), arg("dictionary").noconvert(),
              arg("options"));
@@ -99,7 +99,7 @@ void bind_scalar(py::module_& module) {
   module.def("start_ksvd", &start<Scalar>, arg("samples").noconvert(), arg("atom_count"), arg("start").noconvert(),
              arg("options"));
   module.def("resume_ksvd", &resume<Scalar>, arg("samples").noconvert(), arg("fit"), arg("options"));
-  module.def("add_code_sums", &add_sums<Scalar>, arg("block").noconvert(), arg("atoms").noconvert(),
+  module.def("add_code_sums", &add_to_codes<Scalar>, arg("block").noconvert(), arg("atoms").noconvert(),
              arg("by_codes").noconvert(), arg("by_samples").noconvert(), arg("options"));
   module.def("update_ksvd", &update<Scalar>, arg("by_codes").noconvert(), arg("by_samples").noconvert(), arg("count"),
              arg("squared_error"), arg("worst").noconvert(), arg("worst_errors"), arg("fit"), arg("options"));
@@ -126,8 +126,8 @@ void bind_learning(py::module_& module) {
   py::class_<KsvdOptions>(module, "KsvdOptions")
       .def(py::init<PursuitOptions, Index, double, AtomUpdate, FirstAtoms, bool, std::uint64_t>(),
            py::keep_alive<1, 2>());
-  bind_scalar<float>(module);
-  bind_scalar<double>(module);
+  bind_coding<float>(module);
+  bind_coding<double>(module);
 }
 
 }  // namespace lbpcore::bindings

@@ -7,6 +7,7 @@ PYBIND11_MODULE(_core, module) {
   lbpcore::bindings::bind_lbp(module);
   lbpcore::bindings::bind_histogram(module);
   lbpcore::bindings::bind_distance(module);
+  lbpcore::bindings::bind_metrics(module);
   lbpcore::bindings::bind_learning(module);
   lbpcore::bindings::bind_kmeans(module);
   lbpcore::bindings::bind_inversion(module);

@@ -1,13 +1,15 @@
 """Turns what users pass into what the core takes, or into an error that names the argument."""
 
 import operator
-from typing import Any, TypeAlias, TypeVar
+from functools import cache
+from typing import Any, TypeAlias, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 _Member = TypeVar("_Member")
+_FLOATS = np.dtype(np.float32), np.dtype(np.float64)
 
 
 def whole_number(name: str, value: Any, least: int = -(2**31) + 1, most: int = 2**31 - 1) -> int:
@@ -30,14 +32,20 @@ def real_number(name: str, value: Any) -> float:
 
 def choice(name: str, value: object, enumeration: type[_Member]) -> _Member:
     """The member of one of the core's enumerations that `value` names."""
-    member = getattr(enumeration, value, None) if isinstance(value, str) else None
-    if not isinstance(member, enumeration):
-        names = ", ".join(map(repr, enumeration.__members__))  # type: ignore[attr-defined]
-        raise ValueError(f"{name}={value!r} must be one of {names}")
-    return member
+    members: dict[str, _Member] = _members(enumeration)  # type: ignore[arg-type]
+    if not isinstance(value, str) or value not in members:
+        raise ValueError(f"{name}={value!r} must be one of {', '.join(map(repr, members))}")
+    return members[value]
+
+
+@cache
+def _members(enumeration: Any) -> dict[str, Any]:
+    return dict(enumeration.__members__)
 
 
 def real_array(name: str, values: ArrayLike) -> Array:
+    if type(values) is np.ndarray and values.dtype.kind in "buif":
+        return values
     if getattr(values, "mode", None) == "P":
         raise TypeError(f"{name} is a palette image, whose values are not grey levels; use its convert('L')")
     try:
@@ -69,8 +77,15 @@ def with_plain_rows(array: Array, dtype: DTypeLike) -> Array:
     return array if has_plain_rows(array, dtype) else np.array(array, dtype=dtype, order="C")
 
 
+def is_float_matrix(values: object) -> TypeGuard[Array]:
+    """Whether the core takes it as it is. Asking is quicker than converting, which counts in a small call."""
+    return type(values) is np.ndarray and values.ndim == 2 and values.dtype in _FLOATS and values.flags.carray
+
+
 def row_pair(first_name: str, first: ArrayLike, second_name: str, second: ArrayLike) -> tuple[Array, Array]:
     """Two matrices of one float type, as the core takes them. A vector is one row."""
+    if is_float_matrix(first) and is_float_matrix(second) and first.dtype == second.dtype:
+        return first, second
     arrays = np.atleast_2d(real_array(first_name, first), real_array(second_name, second))
     for name, array in zip((first_name, second_name), arrays, strict=True):
         if array.ndim != 2:

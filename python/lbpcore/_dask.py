@@ -20,6 +20,6 @@ def stand_in(array: Any) -> Array:
     return np.broadcast_to(np.zeros((), array.dtype), array.shape)
 
 
-def task_threads(n_threads: int | None) -> int:
-    """Dask already runs a task on each core."""
-    return 1 if n_threads is None else n_threads
+def threads_for(values: object, n_threads: int | None) -> int | None:
+    """One for each task on a Dask array, unless more are asked for: Dask already runs a task on each core."""
+    return 1 if n_threads is None and is_dask(values) else n_threads

@@ -70,7 +70,15 @@ def progress_callback(progress: Progress, label: str) -> Callable[[int, int], ob
 
 
 def execution(n_threads: int | None, progress: Progress = None, label: str = "") -> _core.Execution:
+    if progress is None and n_threads is None:
+        return _usual_execution(_core.default_threads())
     return _core.Execution(thread_count(n_threads), _memory_quota(), progress_callback(progress, label))
+
+
+@cache
+def _usual_execution(_openmp_threads: int) -> _core.Execution:
+    """Making one would be a third of a small call."""
+    return _core.Execution(thread_count(None), _memory_quota(), None)
 
 
 def require_memory(n_bytes: float, purpose: str, limit: int | None = None) -> None:

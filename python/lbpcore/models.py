@@ -6,6 +6,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.io.files import FilePath
+from lbpcore.io.layout import damage_named
 from lbpcore.io.model_file import read_model_file, write_model_file
 from lbpcore.io.model_state import restore, state_of
 from lbpcore.learning.kmeans import KMeans
@@ -36,11 +37,12 @@ def save(model: Model | Gallery, path: FilePath) -> None:
 
 def load(path: FilePath) -> Model | Gallery:
     """Read what `save` wrote. A damaged file, or one from a newer lbpcore, is a ValueError."""
-    kind, values, arrays = read_model_file(path)
+    kind, values, arrays = contents = read_model_file(path)
     if kind == Gallery.__name__:
-        return Gallery.load(path)
+        return Gallery._of_file(path, contents, None)
     if kind == "Checkpoint":
         raise ValueError(f"{path} is a checkpoint, not a model; run its fit again to finish it")
     if kind not in _KINDS:
-        raise ValueError(f"{path} holds a {kind}, which this lbpcore does not know; upgrade it")
-    return restore(_KINDS[kind], values, arrays)
+        raise ValueError(f"{path} holds a {kind[:80]}, which this lbpcore does not know; upgrade it")
+    with damage_named(path):
+        return restore(_KINDS[kind], values, arrays)

@@ -139,33 +139,6 @@ void check_learning() {
   }
 }
 
-template <typename Scalar>
-void check_distances(Index rows, Index features) {
-  const RowMatrix<Scalar> a = gaussian<Scalar>(rows, features).cwiseAbs();
-  const RowMatrix<Scalar> b = gaussian<Scalar>(70, features).cwiseAbs();
-  const RowMatrix<Scalar> expected = RowMatrix<Scalar>::NullaryExpr(rows, 70, [&](Index i, Index j) {
-    return ((a.row(i) - b.row(j)).array().square() / (a.row(i) + b.row(j)).array()).sum();
-  });
-  check(to_eigen(pairwise_distances(view(a), view(b), {Metric::chi2, {}})).isApprox(expected),
-        "chi-square follows its definition");
-  const Neighbors<Scalar> found = nearest_neighbors(view(b), view(b), 2, {Metric::correlation, {}});
-  check(found.indices.row(69)[0] == 69 && found.distances.row(69)[0] == 0, "a row is nearest to itself");
-}
-
-template <typename Scalar>
-void check_clusters(Metric metric) {
-  const RowMatrix<Scalar> samples = gaussian<Scalar>(500, 7);
-  for (const Seeding seeding : {Seeding::plus_plus, Seeding::sample, Seeding::uniform, Seeding::cluster}) {
-    KmeansOptions options;
-    options.metric = metric;
-    options.seeding = seeding;
-    const Clusters<Scalar> clusters = kmeans(view(samples), 37, options);
-    const Neighbors<Scalar> nearest = nearest_neighbors(view(samples), clusters.centroids.view(), 1, {metric, {}});
-    check(std::equal(clusters.labels.begin(), clusters.labels.end(), nearest.indices.values.begin()),
-          "each sample has its nearest centroid");
-  }
-}
-
 void check_warp() {
   const std::vector<std::uint8_t> image{0, 10, 20, 30};
   std::vector<std::uint8_t> out(4);
@@ -198,14 +171,7 @@ int main() try {
   check_lbp<double>();
   check_learning<float>();
   check_learning<double>();
-  for (const Index features : {3, 301}) {
-    check_distances<float>(1, features);
-    check_distances<double>(40, features);
-  }
-  for (const Metric metric : {Metric::euclidean, Metric::l1, Metric::cosine, Metric::correlation}) {
-    check_clusters<float>(metric);
-    check_clusters<double>(metric);
-  }
+  check_searches();
   check_warp();
   check_applications();
   check_failures();

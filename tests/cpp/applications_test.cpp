@@ -1,4 +1,4 @@
-// Inversion, all pairs, streaming and face templates.
+// Inversion, image metrics, all pairs, streaming and face templates.
 #include <algorithm>
 #include <numeric>
 #include <vector>
@@ -114,10 +114,22 @@ void check_templates() {
   check(templates.row(0).isApprox(templates.row(1)), "a mirror image has the same template");
 }
 
+void check_fidelity() {
+  const Pixels image = noise(Index{9} * 150);
+  Pixels brighter(image.size());
+  std::transform(image.begin(), image.end(), brighter.begin(), [](int level) { return level + 5; });
+  const ImageBatch<const std::uint8_t> first{image.data(), 1, 9, 149, 150};
+  const ImageBatch<const std::uint8_t> second{brighter.data(), 1, 9, 149, 150};
+  check(std::abs(psnr(first, second, 50)[0] - 20) < 1e-12, "a tenth of the peak is 20 dB");
+  check(std::abs(ssim(first, first, 255)[0] - 1) < 1e-12 && ssim(first, second, 255)[0] < 1,
+        "only equal images score 1");
+}
+
 }  // namespace
 
 void check_applications() {
   check_inversion();
+  check_fidelity();
   for (const Index rows : {30, 530}) {
     check_all_pairs<float>(rows);
     check_all_pairs<double>(rows);

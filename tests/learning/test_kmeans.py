@@ -55,7 +55,9 @@ def test_pruning_gives_lloyds_result(n_clusters, features, metric, weighted, max
 
 
 @pytest.mark.parametrize("metric", METRICS)
-@pytest.mark.parametrize("shape", [(3000, 2, 300), (1500, 300, 40), (4500, 5, 2100)])
+@pytest.mark.parametrize(
+    "shape", [(3000, 2, 300), (1500, 300, 40), (4500, 5, 2100), (2000, 2, 900), (900, 19, 5), (900, 70, 3)]
+)
 def test_float32_labels_are_the_nearest_after_many_iterations(shape, metric, rng):
     samples = blobs(rng, shape[0], shape[1] + (metric in METRICS[2:]) * 2).astype(np.float32)
     model = KMeans(shape[2], metric, "sample", max_iter=30, tol=0, random_state=0).fit(samples)

@@ -140,6 +140,25 @@ def test_coherent_float32_atoms_keep_their_accuracy(offset, tolerance, way, face
     assert by_count[-1].mean() == pytest.approx(precise.mean(), rel=tolerance)
 
 
+@pytest.mark.parametrize("selection", SELECTIONS)
+@pytest.mark.parametrize("scale", [1e-25, 1, 1e25])
+@pytest.mark.parametrize("shape", [(300, 700), (9, 500)])
+def test_a_few_signals_get_the_codes_that_they_get_among_many(shape, scale, selection, rng):
+    dictionary = np.float32(rng.normal(size=shape) * rng.uniform(1, 9, (shape[0], 1)) * scale)
+    dictionary[3], signals = 0, np.float32(rng.normal(size=(300, shape[1])))
+    many = omp(signals, dictionary, 6, selection=selection).toarray()
+    for count in (1, 4, 10):
+        assert_allclose(omp(signals[:count], dictionary, 6, selection=selection).toarray(), many[:count], rtol=1e-3)
+
+
+def test_small_results_share_nothing():
+    first, second = (omp(signal, np.eye(2), 1) for signal in ([1, 0], [0, 2]))
+    first *= 3
+    first.resize(2, 2)
+    assert (first.toarray().tolist(), second.toarray().tolist()) == ([[3, 0], [0, 0]], [[0, 2]])
+    assert omp([0, 0], np.eye(2), 1).shape == (1, 2)
+
+
 @pytest.mark.parametrize("shape", [(1000, 90, 20), (400, 300, 280)])
 def test_threads_do_not_change_a_byte(shape, way, rng):
     n_signals, n_atoms, n_features = shape

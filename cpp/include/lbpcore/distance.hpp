@@ -9,7 +9,7 @@
 namespace lbpcore {
 
 enum class Metric : std::uint8_t {
-  euclidean,     ///< Not squared. It is summed from differences, so close rows keep their precision.
+  euclidean,     ///< Not squared. Close rows are summed from their differences, and keep their precision.
   l1,            ///< sum |a - b|
   cosine,        ///< 1 - the cosine. No row may be zero.
   correlation,   ///< 1 - Pearson's r. No row may be constant.

@@ -8,6 +8,7 @@
 #include "lbpcore/compat.hpp"
 #include "lbpcore/distance.hpp"
 #include "lbpcore/face_template.hpp"
+#include "lbpcore/fidelity.hpp"
 #include "lbpcore/histogram.hpp"
 #include "lbpcore/inversion.hpp"
 #include "lbpcore/kmeans.hpp"

@@ -45,4 +45,8 @@ template <typename Scalar>
 Assignments add_cluster_sums(MatrixView<const Scalar> block, MatrixView<const Scalar> centroids,
                              MatrixView<double> sums, const KmeansOptions& options);
 
+/// The centroids that stand for these means: for an angle their directions, where they have one.
+template <typename Scalar>
+Matrix<Scalar> centroids_of(MatrixView<const Scalar> means, Metric metric);
+
 }  // namespace lbpcore

@@ -3,17 +3,16 @@
 
 #include <functional>
 
-#include "distance/directions.hpp"
+#include "distance/comparer.hpp"
 #include "support/parallel.hpp"
 
 namespace lbpcore {
 
 template <typename Scalar>
 struct DistanceTile {
-  Index first_row;     ///< Among `a`.
-  Index first_column;  ///< Among `b`.
-  MatrixView<const Scalar> distances;
-  int worker;
+  Index first_row;                     ///< Among `a`.
+  Index first_column;                  ///< Among `b`.
+  MatrixView<const Scalar> distances;  ///< A row can be read to the end of its last vector.
 };
 
 /// Checks that the rows have one length, and returns the number of pairs.
@@ -22,7 +21,7 @@ Index count_pairs(NamedRows<Scalar> a, NamedRows<Scalar> b);
 
 /// Calls `body` in parallel for tiles that cover every pair. No distance depends on the threads.
 template <typename Scalar>
-void for_each_distance_tile(NamedRows<Scalar> a, NamedRows<Scalar> b, Metric metric, Job& job,
+void for_each_distance_tile(const DistancePlan<Scalar>& plan, Job& job,
                             const std::function<void(const DistanceTile<Scalar>&)>& body);
 
 }  // namespace lbpcore

@@ -79,9 +79,8 @@ class Projector {
     const Index each = cells.rows / count_;
     std::vector<float> reduced(whole.cols, 1);
     for (Index cell = 0; cell < count_; ++cell)
-      dot_rows(pick_rows(row_range(cells, cell * each, each), nullptr, each), features + cell * cells.cols,
-               &reduced[cell * each]);
-    dot_rows(pick_rows(whole, nullptr, whole.rows), reduced.data(), out);
+      dot_rows(all_rows(row_range(cells, cell * each, each)), features + cell * cells.cols, &reduced[cell * each]);
+    dot_rows(all_rows(whole), reduced.data(), out);
     require(std::isfinite(normalise(out, whole.rows)), "the features or the projection contain NaN or infinity");
   }
 

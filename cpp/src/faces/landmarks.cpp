@@ -49,8 +49,7 @@ std::vector<Point> find_landmarks(MatrixView<const std::uint8_t> image, std::vec
     require(stage.weights.rows == static_cast<Index>(steps.size()) &&
                 stage.weights.cols == static_cast<Index>(features.size()),
             "a stage's weights have ", stage.weights, ", not (", steps.size(), ", ", features.size(), ")");
-    real_kernels<float>().dot_rows(pick_rows(stage.weights, nullptr, stage.weights.rows), features.data(),
-                                   steps.data());
+    real_kernels<float>().dot_rows(all_rows(stage.weights), features.data(), steps.data());
     const Point scale = fit_similarity(landmarker.mean_shape, points).scale;
     for (std::size_t i = 0; i < points.size(); ++i) points[i] += scale * Point(steps[2 * i], steps[2 * i + 1]);
   }

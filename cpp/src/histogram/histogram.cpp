@@ -2,6 +2,7 @@
 
 #include "histogram/counting.hpp"
 #include "support/check.hpp"
+#include "support/cpu.hpp"
 
 namespace lbpcore {
 namespace {

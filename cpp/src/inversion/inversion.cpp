@@ -19,10 +19,8 @@ void invert(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std
   require(pattern.mapping() == Mapping::raw,
           "mapped codes do not say which neighbours were brighter; only raw codes "
           "can be inverted");
-  require(pattern.code_bytes() == sizeof(Code), "this pattern has codes of ", pattern.code_bytes(), " bytes, not ",
-          sizeof(Code));
-  require(codes.count >= 0 && codes.height >= 0 && codes.width >= 0 && codes.pixel_stride == 1,
-          "codes must have contiguous rows and no negative size");
+  check_code_bytes(pattern, sizeof(Code));
+  check_plain(codes, "codes");
   const Canvas canvas{inverted_size({codes.height, codes.width}, pattern, options.border), pattern.reach()};
   const Index height = canvas.size.height;
   const Index width = canvas.size.width;

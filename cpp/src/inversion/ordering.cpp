@@ -101,8 +101,7 @@ class Search {
 
 template <typename Code>
 Pattern recover_pattern(ImageBatch<const Code> codes, const Execution& execution) {
-  require(codes.count >= 0 && codes.height >= 0 && codes.width >= 0 && codes.pixel_stride == 1,
-          "codes must have contiguous rows and no negative size");
+  check_plain(codes, "codes");
   const Pattern standard = Pattern::square(sizeof(Code) == 1 ? 1 : sizeof(Code) == 4 ? 2 : 3);
   const std::vector<Offset>& offsets = standard.offsets();
   std::vector<Candidates> candidates;

@@ -56,6 +56,18 @@ bool finish_distances(Term term, T* sums, Index count) {
   return true;
 }
 
+template <typename T>
+void finish_products(T square, const T* squares, T* products, Index count) {
+  using V = Vector<T>;
+  const V zero = V::repeat(0);
+  for (Index i = 0; i < count; i += V::lanes) {
+    const V sides = V::load(squares + i) + V::repeat(square);
+    const V sum = multiply_subtract(V::load(products + i), V::repeat(2), sides);
+    const V kept = if_less(sides * V::repeat(close_share<T>), sum, sum, zero);
+    sqrt(if_less(kept, V::repeat(infinity<T>), kept, zero)).store(products + i);
+  }
+}
+
 /// Subtracts the first value before the mean, so that a large offset costs no precision and a constant row gives zeros.
 template <typename T>
 void centre(const T* values, T* out, Index count) {
@@ -75,9 +87,8 @@ template <typename T>
 Index find_at_most(const T* values, Index count, T bound) {
   using V = Vector<T>;
   Index i = 0;
-  for (; i + 4 * V::lanes <= count; i += 4 * V::lanes) {
-    const auto at = [&](int v) { return V::load(values + i + v * V::lanes); };
-    if (min(min(at(0), at(1)), min(at(2), at(3))).lowest() <= bound) break;
+  for (; i + V::lanes <= count; i += V::lanes) {
+    if (const unsigned lanes = at_most(V::load(values + i), V::repeat(bound)); lanes != 0) return i + lowest_bit(lanes);
   }
   while (i < count && values[i] > bound) ++i;
   return i;
@@ -88,14 +99,11 @@ Index list_at_most(const T* values, Index count, T bound, std::int32_t* places) 
   using V = Vector<T>;
   Index found = 0;
   for (Index first = 0; first < count; first += V::lanes) {
+    unsigned lanes = at_most(V::load(values + first), V::repeat(bound));
 #ifdef __AVX512BW__
-    found += list_lanes_at_most(V::load(values + first).packet, V::repeat(bound).packet, first, places + found);
+    found += list_lanes(static_cast<__mmask16>(lanes), first, places + found);
 #else
-    LBPCORE_UNROLL
-    for (Index i = first; i < first + V::lanes; ++i) {
-      places[found] = static_cast<std::int32_t>(i);
-      found += values[i] <= bound ? 1 : 0;
-    }
+    for (; lanes != 0; lanes &= lanes - 1) places[found++] = static_cast<std::int32_t>(first + lowest_bit(lanes));
 #endif
   }
   return found;
@@ -104,6 +112,19 @@ Index list_at_most(const T* values, Index count, T bound, std::int32_t* places) 
 template <typename T>
 void accumulate(const T* values, const T* origin, double weight, double* __restrict sums, Index count) {
   for (Index i = 0; i < count; ++i) sums[i] += weight * (static_cast<double>(values[i]) - origin[i]);
+}
+
+template <typename T>
+void add_moments(const Rows<T>& rows, const T* origin, double* __restrict sums) {
+  const Index length = rows.length;
+  for (Index r = 0; r < rows.count; ++r) {
+    const T* row = rows.data + r * rows.stride;
+    for (Index i = 0; i < length; ++i) {
+      const double offset = static_cast<double>(row[i]) - origin[i];
+      sums[i] += offset;
+      sums[length + i] += offset * offset;
+    }
+  }
 }
 
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

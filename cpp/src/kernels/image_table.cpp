@@ -1,6 +1,7 @@
 // Compiled once for each instruction set, with LBPCORE_LEVEL as its namespace.
 #include "kernels/convert.hpp"
 #include "kernels/counts.hpp"
+#include "kernels/fidelity.hpp"
 #include "kernels/labels.hpp"
 #include "kernels/lbp.hpp"
 #include "kernels/relaxation.hpp"
@@ -9,7 +10,8 @@
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 
 template <typename Pixel>
-constexpr PixelKernels<Pixel> for_pixels{code_tile<Pixel>, widen<Pixel>, gather<Pixel>};
+constexpr PixelKernels<Pixel> for_pixels{code_tile<Pixel>, widen<Pixel>, gather<Pixel>, squared_error<Pixel>,
+                                         similarity<Pixel>};
 
 template <typename Code>
 constexpr CodeKernels<Code> for_codes{relabel<Code>, convert<Code>, tally<Code>};

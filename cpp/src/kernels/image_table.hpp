@@ -84,6 +84,8 @@ struct SampleTile {
   const double* column_fractions;  ///< A row for each sample, padded to `max_lanes`.
 };
 
+constexpr Index ssim_window = 7;
+
 template <typename Pixel>
 struct PixelKernels {
   void (*code_tile)(const LbpTile<Pixel>& tile);
@@ -91,6 +93,10 @@ struct PixelKernels {
   void (*widen)(const Rows<Pixel>& rows, Number type, void* out, Index stride);
   /// Copies every `step`-th pixel.
   void (*gather)(const Pixel* from, Index step, Index count, Pixel* to);
+  /// The sum of squared differences, for pixels times `unit`.
+  double (*squared_error)(const Pixel* a, const Pixel* b, Index count, double unit);
+  /// The sum of the SSIM of every whole window, where `unit` brings white to 1.
+  double (*similarity)(const Rows<Pixel>& a, const Rows<Pixel>& b, double unit);
 };
 
 template <typename Code>

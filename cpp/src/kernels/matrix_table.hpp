@@ -23,6 +23,8 @@ struct Product {
 
 /// Quantised unit vectors are multiplied by this. Their products then fit 32 bits, by Cauchy-Schwarz.
 constexpr int quantum_scale = 32767;
+template <typename T>
+constexpr T product_unit = static_cast<T>(1.0 / quantum_scale / quantum_scale);
 
 /// The dictionary and working memory of pursuits that use the Gram matrix. Arrays by atom have `padded` entries, and
 /// those past the last atom are 0 in `gram`.
@@ -62,31 +64,9 @@ struct GramOutcome {
   bool reliable;   ///< False if rounding in the Gram matrix could have spoilt the result.
 };
 
-constexpr Index panel_centroids = 16;
-
-/// Lower bounds on the costs, L1 or squared Euclidean, of some samples against a panel of centroids. Arrays by sample
-/// are indexed like the rows of `samples`, and those by centroid have `panel_centroids` entries.
+/// A pair is close if its squared distance is at most this share of its two squared norms.
 template <typename T>
-struct PanelScan {
-  Rows<T> samples;
-  /// For the Euclidean cost, the samples' directions from their mean, quantised, and their distances from it. Else
-  /// null.
-  const std::int32_t* quanta;
-  Index quanta_length;
-  const T* sample_norms;
-  const std::int32_t* own_places;  ///< Of each sample's own centroid, which is left out.
-
-  const T* panel;  ///< The centroids as columns, for L1.
-  const std::int32_t* quantised_panel;
-  const T* norms;
-  const T* offsets;  ///< Added to each bound: the squared norm, and a huge number where there is no centroid.
-  Index first_place;
-  T cosine_error;
-  T shrink;  ///< A factor just below 1 that allows for rounding.
-
-  T* bounds;  ///< `panel_centroids` for each listed sample.
-  T* least;   ///< The least of those.
-};
+constexpr T close_share = T(1) / 8;
 
 constexpr Index cut_segments = 2048;
 constexpr Index cut_window = 16;
@@ -106,6 +86,10 @@ struct RealKernels {
   double (*norm)(const T* values, Index count);
   /// out = values / divisor, which is exact for a power of two. `out` may be `values`.
   void (*divide)(const T* values, double divisor, T* out, Index count);
+  /// out = a - b
+  void (*subtract)(const T* a, const T* b, T* out, Index count);
+  /// out[i * stride + r] = rows[r][i]
+  void (*transpose)(const Rows<T>& rows, T* out, Index stride);
   /// out[i] = rows[i] . vector
   void (*dot_rows)(const Rows<T>& rows, const T* vector, T* out);
   /// out += sign * sum of weights[i] * rows[i]
@@ -119,6 +103,8 @@ struct RealKernels {
   bool (*compare_rows)(Term term, const Rows<T>& rows, const T* vector, T* out);
   /// Turns sums of terms into distances, or returns false if one is not finite.
   bool (*finish_distances)(Term term, T* sums, Index count);
+  /// Turns products into distances, given the rows' squared norms. It gives 0 for close pairs and those out of range.
+  void (*finish_products)(T square, const T* squares, T* products, Index count);
   /// out = values - their mean
   void (*centre)(const T* values, T* out, Index count);
   /// The place of the first value that is at most `bound`, or `count`.
@@ -129,9 +115,8 @@ struct RealKernels {
 
   /// sums += weight * (values - origin)
   void (*accumulate)(const T* values, const T* origin, double weight, double* sums, Index count);
-  /// bounds -= drifts, and returns the least. `count` is a multiple of 16.
-  T (*loosen)(T* bounds, const T* drifts, Index count);
-  void (*bound_panel)(const PanelScan<T>& scan);
+  /// Adds the rows' offsets from `origin` to `sums`, and their squares to as many sums after those.
+  void (*add_moments)(const Rows<T>& rows, const T* origin, double* sums);
 
   /// Rounds values * quantum_scale / norm into pairs of 16-bit integers. Returns the error's norm over `norm`.
   T (*quantise)(const T* values, T norm, std::int32_t* pairs, Index count);
@@ -140,6 +125,8 @@ struct RealKernels {
 
   /// The first atom with the largest |correlation|, or correlation^2 / remaining where that is not null.
   Index (*best_atom)(const T* correlations, const T* remaining, Index padded);
+  /// Takes a unit direction, on which the atoms have these projections, out of them and of the residual.
+  void (*take_direction)(const T* projections, T component, T* correlations, T* remaining, Index padded);
   /// Solves factor^T * coefficients = components. `factor` is a lower triangle packed by rows, with the
   /// reciprocals on its diagonal.
   void (*solve)(const T* factor, const T* components, T* coefficients, Index count);
@@ -152,6 +139,7 @@ struct RealKernels {
 };
 
 struct MatrixKernels : RealKernels<float>, RealKernels<double> {
+  Index vector_bytes;
   Index panel_bytes;
   /// The product of matrices whose entries are pairs of 16-bit integers.
   void (*quantised_product)(const Product<std::int32_t>& product);

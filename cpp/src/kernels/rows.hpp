@@ -19,6 +19,12 @@ LBPCORE_INLINE const T* row_at(const Rows<T>& rows, Index i) {
   return rows.data + (rows.indices != nullptr ? rows.indices[i] : i) * rows.stride;
 }
 
+template <typename T>
+LBPCORE_INLINE Rows<T> part_of(const Rows<T>& rows, Index first, Index count) {
+  if (rows.indices != nullptr) return {rows.data, rows.stride, rows.length, rows.indices + first, count};
+  return {rows.data + first * rows.stride, rows.stride, rows.length, nullptr, count};
+}
+
 /// A row that is shorter than a vector, followed by zeros.
 template <typename T>
 LBPCORE_INLINE Vector<T> load_short(const T* row, Index length) {
@@ -34,8 +40,10 @@ LBPCORE_INLINE Vector<T> load_short(const T* row, Index length) {
 
 /// Calls `visit` with vectors that hold every value of `rows`, some twice, and otherwise zeros.
 template <typename T, typename Visit>
-LBPCORE_INLINE void for_each_vector(const Rows<T>& rows, Visit&& visit) {
+LBPCORE_INLINE void for_each_vector(Rows<T> rows, Visit&& visit) {
   using V = Vector<T>;
+  if (rows.indices == nullptr && rows.stride == rows.length)
+    rows = {rows.data, 0, rows.count * rows.length, nullptr, 1};
   for (Index r = 0; r < rows.count; ++r) {
     const T* row = row_at(rows, r);
     for (Index i = 0; i + V::lanes < rows.length; i += V::lanes) visit(V::load(row + i));
@@ -197,6 +205,19 @@ void divide(const T* values, double divisor, T* out, Index count) {
     for (Index i = 0; i < count; ++i) out[i] = values[i] * factor;
   } else {
     for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(values[i] / divisor);
+  }
+}
+
+template <typename T>
+void subtract(const T* a, const T* b, T* __restrict out, Index count) {
+  using V = Vector<T>;
+  if (count < V::lanes) {
+    for (Index i = 0; i < count; ++i) out[i] = a[i] - b[i];
+    return;
+  }
+  for (Index next = 0; next < count; next += V::lanes) {
+    const Index i = lesser(next, count - V::lanes);
+    (V::load(a + i) - V::load(b + i)).store(out + i);
   }
 }
 

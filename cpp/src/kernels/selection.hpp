@@ -102,4 +102,13 @@ Index best_atom(const T* correlations, const T* remaining, Index padded) {
                               : search<false>(correlations, remaining, padded);
 }
 
+template <typename T>
+void take_direction(const T* projections, T component, T* __restrict correlations, T* __restrict remaining,
+                    Index padded) {
+  for (Index atom = 0; atom < padded; ++atom) {
+    correlations[atom] -= component * projections[atom];
+    remaining[atom] -= projections[atom] * projections[atom];
+  }
+}
+
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

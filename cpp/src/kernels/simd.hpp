@@ -8,6 +8,7 @@
 ///     add_bit(bytes, weight, mask): sets the bit `weight` where the mask is set
 ///   Words, with load_words(), store_words(), repeat_word(), add_words() and
 ///     add_pair_products(a, b, sums): sums + the dot products of the 16-bit pairs in a and b
+///   lanes_at_most(a, b): a bit for each lane of two packets where a <= b
 #pragma once
 
 #include <Eigen/Core>
@@ -17,6 +18,7 @@
 #include "kernels/table.hpp"
 
 #ifdef _MSC_VER
+#include <intrin.h>
 #define LBPCORE_INLINE __forceinline
 #define LBPCORE_INLINE_LAMBDA
 #define LBPCORE_UNROLL
@@ -49,6 +51,9 @@ constexpr T largest = std::numeric_limits<T>::max();
 template <typename T>
 constexpr T smallest = std::numeric_limits<T>::min();
 
+template <typename T>
+constexpr T infinity = std::numeric_limits<T>::infinity();
+
 /// std::min, std::abs and std::sqrt would be inline functions shared with other levels.
 template <typename T>
 LBPCORE_INLINE T lesser(T a, T b) {
@@ -65,6 +70,17 @@ LBPCORE_INLINE T magnitude(T a) {
 template <typename T>
 LBPCORE_INLINE T root(T a) {
   return Eigen::numext::sqrt(a);
+}
+
+/// The place of the lowest bit that is set. There must be one.
+LBPCORE_INLINE Index lowest_bit(unsigned bits) {
+#ifdef _MSC_VER
+  unsigned long place;
+  _BitScanForward(&place, bits);
+  return place;
+#else
+  return __builtin_ctz(bits);
+#endif
 }
 
 LBPCORE_INLINE auto at_least(const std::uint8_t* a, const std::uint8_t* b) {
@@ -91,6 +107,11 @@ struct Vector {
 
   static LBPCORE_INLINE Vector load(const T* from) { return {eigen::ploadu<Packet>(from)}; }
   static LBPCORE_INLINE Vector repeat(T value) { return {eigen::pset1<Packet>(value)}; }
+  static LBPCORE_INLINE Vector convert(const std::int32_t* from) {
+    T values[lanes];
+    for (Index i = 0; i < lanes; ++i) values[i] = static_cast<T>(from[i]);
+    return load(values);
+  }
   /// first, first + 1, first + 2, ...
   static LBPCORE_INLINE Vector count_from(T first) { return {eigen::plset<Packet>(first)}; }
   LBPCORE_INLINE void store(T* to) const { eigen::pstoreu(to, packet); }
@@ -115,6 +136,7 @@ struct Vector {
   friend LBPCORE_INLINE Vector min(Vector a, Vector b) { return {eigen::pmin(a.packet, b.packet)}; }
   friend LBPCORE_INLINE Vector abs(Vector a) { return {eigen::pabs(a.packet)}; }
   friend LBPCORE_INLINE Vector sqrt(Vector a) { return {eigen::psqrt(a.packet)}; }
+  friend LBPCORE_INLINE unsigned at_most(Vector a, Vector b) { return lanes_at_most(a.packet, b.packet); }
   /// a < b ? yes : no
   friend LBPCORE_INLINE Vector if_less(Vector a, Vector b, Vector yes, Vector no) {
     return {select_less(a.packet, b.packet, yes.packet, no.packet)};

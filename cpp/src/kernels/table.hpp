@@ -6,20 +6,24 @@
 
 #include "kernels/image_table.hpp"
 #include "kernels/matrix_table.hpp"
+#include "kernels/search_table.hpp"
 
 namespace lbpcore::kernels {
 
 namespace baseline {
 extern const ImageKernels image_table;
 extern const MatrixKernels matrix_table;
+extern const AllSearchKernels search_table;
 }  // namespace baseline
 namespace avx2 {
 extern const ImageKernels image_table;
 extern const MatrixKernels matrix_table;
+extern const AllSearchKernels search_table;
 }  // namespace avx2
 namespace avx512 {
 extern const ImageKernels image_table;
 extern const MatrixKernels matrix_table;
+extern const AllSearchKernels search_table;
 }  // namespace avx512
 
 }  // namespace lbpcore::kernels

@@ -1,14 +1,12 @@
-/// Keeps each sample with its nearest centroid as the centroids move.
-///
-/// Nearby centroids form groups. A sample has an upper bound on the distance to its own centroid, and a lower bound
-/// for the others of each group (Ding and others' Yinyang k-means). Only groups whose bound is reached are scanned,
-/// and the scan itself gives lower bounds; a label changes only on `Space::cost`. So the result is Lloyd's.
+/// Keeps each sample with its nearest centroid as the centroids move. Bounds never change a label.
 #pragma once
 
+#include <limits>
+#include <utility>
 #include <vector>
 
 #include "kmeans/space.hpp"
-#include "support/parallel.hpp"
+#include "support/quantised.hpp"
 
 namespace lbpcore {
 
@@ -20,70 +18,83 @@ struct Move {
 template <typename Scalar>
 class Assigner {
  public:
-  Assigner(const Space<Scalar>& space, Index cluster_count, Job& job);
+  Assigner(const Space<Scalar>& space, Index cluster_count, Job& job)
+      : space_(space), job_(job), slack_(sum_slack<Scalar>(space.samples.cols)), drifts_(cluster_count) {}
 
-  static double bytes(Index samples, Index features, Index cluster_count);
+  virtual ~Assigner() = default;
 
-  /// The sum of the columns' variances.
-  double variance() const { return variance_; }
-
-  /// Forgets the labels, and groups these centroids.
-  void restart(MatrixView<const Scalar> centroids);
+  /// Forgets the labels.
+  void restart(MatrixView<const Scalar> centroids) {
+    centroids_ = copy_of(centroids);
+    labels_ = Buffer<std::int32_t>(space_.samples.rows);
+    std::fill(labels_.begin(), labels_.end(), -1);
+    forget_all();
+  }
 
   /// Updates the labels, and lists the samples whose label changed, in order.
-  std::vector<Move> assign(MatrixView<const Scalar> centroids);
+  std::vector<Move> assign(MatrixView<const Scalar> centroids) {
+    job_.for_each_row(centroids.rows, 2 * centroids.cols, [&](Index label) {
+      drifts_[label] = space_.length(space_.cost(centroids.row(label), centroids_.row(label))) * (1 + slack_);
+      std::copy_n(centroids.row(label), centroids.cols, centroids_.row(label));
+    });
+    const Index rows = space_.samples.rows;
+    const Index step = prepare();
+    std::vector<std::vector<Move>> by_task(divide_up(rows, step));
+    job_.for_each(by_task.size(), [&](Index task, int worker) {
+      const Index first = task * step;
+      const Index end = std::min(rows, first + step);
+      const std::vector<std::int32_t> before(&labels_[first], labels_.data() + end);
+      assign_range(first, end, worker);
+      Buffer<Move> moves(end - first);
+      Index count = 0;
+      for (Index sample = first; sample < end; ++sample) {
+        moves[count] = {static_cast<std::int32_t>(sample), before[sample - first]};
+        count += labels_[sample] != before[sample - first];
+      }
+      by_task[task].assign(moves.data(), moves.data() + count);
+    });
+    std::vector<Move> moves;
+    for (const std::vector<Move>& some : by_task) moves.insert(moves.end(), some.begin(), some.end());
+    return moves;
+  }
 
   const std::int32_t* labels() const { return labels_.data(); }
-  void relabel(Index sample, std::int32_t label);
+
+  void relabel(Index sample, std::int32_t label) {
+    labels_[sample] = label;
+    forget(sample);
+  }
 
   /// Each sample's cost under its label.
-  Buffer<Scalar> costs(MatrixView<const Scalar> centroids) const;
+  Buffer<Scalar> costs(MatrixView<const Scalar> centroids) const {
+    Buffer<Scalar> result(space_.samples.rows);
+    job_.for_each_row(space_.samples.rows, centroids.cols, [&](Index sample) {
+      result[sample] = space_.cost(space_.samples.row(sample), centroids.row(labels_[sample]));
+    });
+    return result;
+  }
 
- private:
-  struct Worker;
+  /// The last assignment: each sample's label, and its cost as a search gives it. Only `restart` may follow.
+  virtual std::pair<Buffer<std::int32_t>, Buffer<Scalar>> conclude(MatrixView<const Scalar> centroids) {
+    assign(centroids);
+    Buffer<Scalar> last_costs = costs(centroids);
+    return {std::move(labels_), std::move(last_costs)};
+  }
 
-  void measure_samples();
-  /// Writes the row's offset from the samples' mean as a 16-bit unit vector. Returns its norm, and raises `error`.
-  Scalar quantise(const Scalar* row, Scalar* scratch, std::int32_t* quanta, Scalar& error) const;
-  void track(MatrixView<const Scalar> centroids);
-  void assign_tile(Index first, Index end, Worker& worker, std::vector<Move>& moves);
-  void scan(Index panel, Index group, Index first, Index count, Worker& worker);
-  /// Checks the centroids of `panel` that `bounds` do not rule out. Returns the least bound among the sample's others.
-  Scalar settle(Index sample, Index panel, Scalar* bounds, Scalar& cost);
-  Scalar* lower(Index sample) { return &lower_[sample * lower_stride_]; }
+ protected:
+  /// Drops a sample's bounds, or every sample's.
+  virtual void forget(Index sample) = 0;
+  virtual void forget_all() = 0;
+  /// Takes in the new `centroids_` and their `drifts_`, and returns how many samples make a task.
+  virtual Index prepare() = 0;
+  virtual void assign_range(Index first, Index end, int worker) = 0;
 
   const Space<Scalar>& space_;
   Job& job_;
-  Index cluster_count_;
-  Index panels_;
-  Index panels_per_group_;
-  Index groups_;
-  Index lower_stride_;
-  Index pairs_;   ///< Of 16-bit integers in a quantised row.
   Scalar slack_;  ///< The relative rounding error of a cost.
-
-  std::vector<Scalar> mean_;
-  double variance_ = 0;
-  Buffer<std::int32_t> quanta_;
-  Buffer<Scalar> norms_;
-  Scalar sample_error_ = 0;
-
   Buffer<std::int32_t> labels_;
-  Buffer<std::int32_t> own_places_;
-  Buffer<Scalar> upper_;
-  Buffer<Scalar> lower_;
-
-  // A centroid's place is its position in the order that forms the panels and groups.
   Matrix<Scalar> centroids_;
-  std::vector<std::int32_t> by_place_;
-  std::vector<std::int32_t> places_;
   std::vector<Scalar> drifts_;
-  std::vector<Scalar> group_drifts_;
-  Buffer<Scalar> panel_values_;
-  Buffer<std::int32_t> panel_quanta_;
-  std::vector<Scalar> panel_norms_;
-  std::vector<Scalar> panel_offsets_;
-  Scalar cosine_error_ = 0;
 };
 
 }  // namespace lbpcore

@@ -46,7 +46,8 @@ void CentroidUpdater<Scalar>::apply(const std::vector<Move>& moves) {
   const auto accumulate = real_kernels<Scalar>().accumulate;
   const std::int32_t* labels = assigner_.labels();
   // Each thread takes some of the clusters through all the moves in order, so the sums do not depend on the threads.
-  const Index shares = static_cast<Index>(moves.size()) * sums_.cols > (1 << 16) ? job_.threads() : 1;
+  const Index shares =
+      sums_.cols >= 32 && static_cast<Index>(moves.size()) * sums_.cols > (1 << 16) ? job_.threads() : 1;
   job_.for_each(shares, [&](Index share, int /*worker*/) {
     const Index first = centroids_.rows * share / shares;
     const Index end = centroids_.rows * (share + 1) / shares;
@@ -167,10 +168,7 @@ double CentroidUpdater<Scalar>::update(std::vector<Move> moves) {
                           } else {
                             mean_of(cluster, centre.data());
                           }
-                          Scalar shift = 0;
-                          space_.compare(kernels::Term::squared_difference, {centre.data(), 0, length, nullptr, 1},
-                                         centroids_.row(cluster), &shift);
-                          shifts[cluster] = shift;
+                          shifts[cluster] = squared_distance(centre.data(), centroids_.row(cluster), length);
                           std::copy(centre.begin(), centre.end(), centroids_.row(cluster));
                         }
                       });

@@ -2,8 +2,10 @@
 
 #include <limits>
 
-#include "distance/directions.hpp"
 #include "kmeans/centroids.hpp"
+#include "kmeans/group_assigner.hpp"
+#include "kmeans/margin_assigner.hpp"
+#include "kmeans/moments.hpp"
 #include "kmeans/seeding.hpp"
 #include "lbpcore/streaming.hpp"
 #include "support/check.hpp"
@@ -11,22 +13,6 @@
 
 namespace lbpcore {
 namespace {
-
-/// The rows themselves, or for an angle their directions, which `storage` then holds.
-template <typename Scalar>
-MatrixView<const Scalar> in_space(NamedRows<Scalar> set, Metric metric, Matrix<Scalar>& storage, Job& job) {
-  if (metric == Metric::euclidean || metric == Metric::l1) {
-    finite_row_norms(set.rows, set.name, job);
-    return set.rows;
-  }
-  storage = Matrix<Scalar>{set.rows.rows, set.rows.cols};
-  std::atomic<bool> usable{true};
-  job.for_each_row(set.rows.rows, 2 * set.rows.cols, [&](Index row) {
-    if (!to_direction(set.rows.row(row), metric, storage.row(row), storage.cols)) usable = false;
-  });
-  if (!usable) fail_on_bad_row({set}, metric);
-  return storage.view();
-}
 
 template <typename Scalar>
 void check(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids, const KmeansOptions& options) {
@@ -41,11 +27,6 @@ void check(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids,
           max_clusters);
   require(centroids.cols == samples.cols, "samples (", samples, ") and centroids (", centroids,
           ") differ in their number of features");
-  const bool copies = metric == Metric::cosine || metric == Metric::correlation;
-  require_memory(
-      Assigner<Scalar>::bytes(samples.rows, samples.cols, centroids.rows) +
-          (copies ? static_cast<double>(samples.rows) * static_cast<double>(samples.cols * sizeof(Scalar)) : 0),
-      "k-means", options.execution);
   if (options.weights == nullptr) return;
   for (Index row = 0; row < samples.rows; ++row) {
     require(options.weights[row] >= 0 && std::isfinite(options.weights[row]), "sample_weight[", row,
@@ -53,34 +34,57 @@ void check(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids,
   }
 }
 
+/// The weighted sum of the costs as distances.
 template <typename Scalar>
-Clusters<Scalar> conclude(const Space<Scalar>& space, Assigner<Scalar>& assigner, Matrix<Scalar> centroids,
-                          Index iterations) {
-  assigner.assign(centroids.view());
-  const Buffer<Scalar> costs = assigner.costs(centroids.view());
-  Clusters<Scalar> result{std::move(centroids), Buffer<std::int32_t>(costs.size()), 0, iterations};
-  std::copy_n(assigner.labels(), costs.size(), result.labels.data());
-  for (Index row = 0; row < costs.size(); ++row) result.inertia += space.weight(row) * costs[row];
-  if (space.spherical()) result.inertia /= 2;  // |a - b|^2 = 2 (1 - cos) for unit vectors.
-  return result;
+double inertia_of(const Buffer<Scalar>& costs, const double* weights, Metric metric) {
+  double sum = 0;
+  for (Index row = 0; row < costs.size(); ++row) sum += (weights != nullptr ? weights[row] : 1) * costs[row];
+  return is_angle(metric) ? sum / 2 : sum;
 }
 
-/// Each iteration adds `progress_unit` to the job's progress, and so does each that is not needed.
+/// Lloyd's algorithm on one set of samples, from any number of starts.
 template <typename Scalar>
-Clusters<Scalar> lloyd(const Space<Scalar>& space, Assigner<Scalar>& assigner, Matrix<Scalar> centroids,
-                       const KmeansOptions& options, Job& job, Index progress_unit) {
-  const double settled = options.tolerance * assigner.variance() / static_cast<double>(centroids.cols);
-  assigner.restart(centroids.view());
-  CentroidUpdater<Scalar> updater(space, assigner, centroids, job);
-  Index iterations = 0;
-  for (bool done = false; !done;) {
-    done = updater.update(assigner.assign(centroids.view())) <= settled;
-    done = ++iterations == options.max_iterations || done;
-    job.advance(progress_unit * (done ? options.max_iterations - iterations + 1 : 1));
-    job.checkpoint();
+class Lloyd {
+ public:
+  Lloyd(const Space<Scalar>& space, Index cluster_count, const KmeansOptions& options, Job& job)
+      : space_(space), options_(options), job_(job) {
+    const auto [data, rows, features, stride] = space.samples;
+    Moments<Scalar> moments({space.samples, "samples"}, job);
+    settled_ = options.tolerance * std::max(0.0, moments.variance) / static_cast<double>(features);
+    const SearchShape shape{rows, cluster_count, features, 1, cost_term(space.metric)};
+    const Method method = choose_method<Scalar>(shape);
+    if (method == Method::lanes || method == Method::tree) {
+      assigner_ = std::make_unique<MarginAssigner<Scalar>>(space, shape, method, job);
+    } else if (cluster_count <= 4 || cluster_count * (features + 32) * Index{sizeof(Scalar)} <= 6000) {
+      assigner_ = std::make_unique<MarginAssigner<Scalar>>(space, shape, Method::rows, job);
+    } else {
+      assigner_ = std::make_unique<GroupAssigner<Scalar>>(space, std::move(moments.mean), cluster_count, job);
+    }
   }
-  return conclude(space, assigner, std::move(centroids), iterations);
-}
+
+  /// Each iteration adds `progress_unit` to the job's progress, and so does each that is not needed.
+  Clusters<Scalar> run(Matrix<Scalar> centroids, Index progress_unit) {
+    assigner_->restart(centroids.view());
+    CentroidUpdater<Scalar> updater(space_, *assigner_, centroids, job_);
+    Index iterations = 0;
+    for (bool done = false; !done;) {
+      done = updater.update(assigner_->assign(centroids.view())) <= settled_;
+      done = ++iterations == options_.max_iterations || done;
+      job_.advance(progress_unit * (done ? options_.max_iterations - iterations + 1 : 1));
+      job_.checkpoint();
+    }
+    auto [labels, costs] = assigner_->conclude(centroids.view());
+    const double inertia = inertia_of(costs, space_.weights, space_.metric);
+    return {std::move(centroids), std::move(labels), inertia, iterations};
+  }
+
+ private:
+  const Space<Scalar>& space_;
+  const KmeansOptions& options_;
+  Job& job_;
+  double settled_;
+  std::unique_ptr<Assigner<Scalar>> assigner_;
+};
 
 template <typename Scalar>
 Matrix<Scalar> first_centroids(const Space<Scalar>& space, Index count, const KmeansOptions& options, Random& random,
@@ -88,20 +92,15 @@ Matrix<Scalar> first_centroids(const Space<Scalar>& space, Index count, const Km
   if (options.seeding == Seeding::plus_plus)
     return gather_rows(space.samples, draw_spread_rows(space, count, random, job));
   if (options.seeding == Seeding::sample) return gather_rows(space.samples, draw_rows(space, count, random));
-  if (options.seeding == Seeding::uniform) {
-    Matrix<Scalar> points = draw_uniformly(space.samples, count, random);
-    for (Index row = 0; space.spherical() && row < count; ++row)
-      to_direction(points.row(row), space.metric, points.row(row), points.cols);
-    return points;
-  }
+  if (options.seeding == Seeding::uniform)
+    return centroids_of(draw_uniformly(space.samples, count, random).view(), space.metric);
   const std::vector<Index> rows =
       draw_rows(space, std::min(space.samples.rows, std::max(space.samples.rows / 10, 2 * count)), random);
   const Matrix<Scalar> subset = gather_rows(space.samples, rows);
   std::vector<double> weights(rows.size());
   std::transform(rows.begin(), rows.end(), weights.begin(), [&](Index row) { return space.weight(row); });
   const Space<Scalar> part{subset.view(), space.weights != nullptr ? weights.data() : nullptr, space.metric};
-  Assigner<Scalar> assigner(part, count, job);
-  return lloyd(part, assigner, copy_of(row_range(subset.view(), 0, count)), options, job, 0).centroids;
+  return Lloyd<Scalar>(part, count, options, job).run(copy_of(row_range(subset.view(), 0, count)), 0).centroids;
 }
 
 /// `start` has no data if the first centroids are to be drawn.
@@ -114,39 +113,51 @@ Clusters<Scalar> fit(MatrixView<const Scalar> samples, MatrixView<const Scalar> 
   require(options.restarts >= 1, "n_init=", options.restarts, " must be at least 1");
   require(options.max_iterations >= 1, "max_iter=", options.max_iterations, " must be at least 1");
   require(options.tolerance >= 0, "tol=", options.tolerance, " must be at least 0");
+  const double copy = static_cast<double>(samples.rows) * static_cast<double>(samples.cols * sizeof(Scalar));
+  require_memory(GroupAssigner<Scalar>::bytes(samples.rows, samples.cols, start.rows) + is_angle(options.metric) * copy,
+                 "k-means", options.execution);
   const Index runs = start.data == nullptr ? options.restarts : 1;
   Job job(options.execution, runs * options.max_iterations);
   Matrix<Scalar> directions;
   Matrix<Scalar> start_directions;
   const Space<Scalar> space{in_space<Scalar>({samples, "samples"}, options.metric, directions, job), options.weights,
                             options.metric};
-  if (start.data != nullptr) start = in_space<Scalar>({start, "init"}, options.metric, start_directions, job);
-  Assigner<Scalar> assigner(space, start.rows, job);
+  Lloyd<Scalar> lloyd(space, start.rows, options, job);
+  if (start.data != nullptr) {
+    require_finite<Scalar>({start, "init"}, job);
+    start = in_space<Scalar>({start, "init"}, options.metric, start_directions, job);
+  }
   Random random(options.seed);
   Clusters<Scalar> best;
   for (Index run = 0; run < runs; ++run) {
     Matrix<Scalar> centroids =
         start.data != nullptr ? copy_of(start) : first_centroids(space, start.rows, options, random, job);
-    Clusters<Scalar> result = lloyd(space, assigner, std::move(centroids), options, job, 1);
+    Clusters<Scalar> result = lloyd.run(std::move(centroids), 1);
     if (run == 0 || result.inertia < best.inertia) best = std::move(result);
   }
   job.report();
   return best;
 }
 
-/// Calls `work(space, assigner, job)`, with the assigner ready for `centroids`.
-template <typename Scalar, typename Work>
-auto with_assigner(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids, const KmeansOptions& options,
-                   const Work& work) {
-  check(samples, centroids, options);
-  Job job(options.execution, 0);
-  finite_row_norms(centroids, "centroids", job);
-  Matrix<Scalar> directions;
-  const Space<Scalar> space{in_space<Scalar>({samples, "samples"}, options.metric, directions, job), options.weights,
-                            options.metric};
-  Assigner<Scalar> assigner(space, centroids.rows, job);
-  assigner.restart(centroids);
-  return work(space, assigner, job);
+/// Each sample's label and cost.
+template <typename Scalar>
+std::pair<Buffer<std::int32_t>, Buffer<Scalar>> label(MatrixView<const Scalar> samples,
+                                                      MatrixView<const Scalar> centroids, Metric metric,
+                                                      const Execution& execution) {
+  Job job(execution, samples.rows * centroids.rows);
+  require_finite<Scalar>({centroids, "centroids"}, job);
+  Buffer<std::int32_t> labels(samples.rows);
+  Buffer<Scalar> costs(samples.rows);
+  search_all<Scalar>({samples, "samples"}, centroids, metric, 1, job, [&](Index first, Index rows, const auto* found) {
+    for (Index i = 0; i < rows; ++i) {
+      labels[first + i] = static_cast<std::int32_t>(found[i].index);
+      costs[first + i] = found[i].cost;
+    }
+  });
+  // If every cost is next to nothing, the centroids may be too close to tell apart. Measuring them refuses that.
+  if (std::all_of(costs.begin(), costs.end(), [](Scalar cost) { return cost < least_square<Scalar>; }))
+    static_cast<void>(Moments<Scalar>({centroids, "centroids"}, job));
+  return {std::move(labels), std::move(costs)};
 }
 
 }  // namespace
@@ -166,9 +177,9 @@ Clusters<Scalar> kmeans(MatrixView<const Scalar> samples, MatrixView<const Scala
 template <typename Scalar>
 Clusters<Scalar> assign_clusters(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids,
                                  const KmeansOptions& options) {
-  return with_assigner(samples, centroids, options, [&](const Space<Scalar>& space, Assigner<Scalar>& assigner, Job&) {
-    return conclude(space, assigner, copy_of(centroids), 0);
-  });
+  check(samples, centroids, options);
+  auto [labels, costs] = label(samples, centroids, options.metric, options.execution);
+  return {copy_of(centroids), std::move(labels), inertia_of(costs, options.weights, options.metric), 0};
 }
 
 template <typename Scalar>
@@ -177,27 +188,37 @@ Assignments add_cluster_sums(MatrixView<const Scalar> block, MatrixView<const Sc
   require(options.metric != Metric::l1, "medians cannot be found from sums");
   require(sums.rows == centroids.rows && sums.cols == centroids.cols + 1, "sums of ", sums, " do not fit centroids of ",
           centroids);
-  return with_assigner(block, centroids, options,
-                       [&](const Space<Scalar>& space, Assigner<Scalar>& assigner, Job& job) {
-                         assigner.assign(centroids);
-                         Assignments result{Buffer<std::int32_t>(block.rows), Buffer<double>(block.rows)};
-                         std::copy_n(assigner.labels(), block.rows, result.labels.data());
-                         std::copy_n(assigner.costs(centroids).data(), block.rows, result.costs.data());
-                         // Each task has clusters of its own, so every sum is in the samples' order.
-                         job.for_each(job.threads(), [&](Index task, int /*worker*/) {
-                           for (Index row = 0; row < block.rows; ++row) {
-                             const Index label = result.labels[row];
-                             if (label * job.threads() / centroids.rows != task) continue;
-                             real_kernels<Scalar>().accumulate(space.samples.row(row), centroids.row(label),
-                                                               space.weight(row), sums.row(label), block.cols);
-                             sums.row(label)[block.cols] += space.weight(row);
-                           }
-                         });
-                         return result;
-                       });
+  check(block, centroids, options);
+  auto [labels, costs] = label(block, centroids, options.metric, options.execution);
+  Job job(options.execution, 0);
+  Assignments result{std::move(labels), Buffer<double>(block.rows)};
+  std::copy(costs.begin(), costs.end(), result.costs.data());
+  // Each task has clusters of its own, so every sum is in the samples' order.
+  job.for_each(job.threads(), [&](Index task, int /*worker*/) {
+    std::vector<Scalar> direction(is_angle(options.metric) ? block.cols : 0);
+    for (Index row = 0; row < block.rows; ++row) {
+      const Index cluster = result.labels[row];
+      if (cluster * job.threads() / centroids.rows != task) continue;
+      const double weight = options.weights != nullptr ? options.weights[row] : 1;
+      if (!direction.empty()) to_direction(block.row(row), options.metric, direction.data(), block.cols);
+      real_kernels<Scalar>().accumulate(direction.empty() ? block.row(row) : direction.data(), centroids.row(cluster),
+                                        weight, sums.row(cluster), block.cols);
+      sums.row(cluster)[block.cols] += weight;
+    }
+  });
+  return result;
+}
+
+template <typename Scalar>
+Matrix<Scalar> centroids_of(MatrixView<const Scalar> means, Metric metric) {
+  Matrix<Scalar> centroids = copy_of(means);
+  for (Index row = 0; is_angle(metric) && row < means.rows; ++row)
+    to_direction(centroids.row(row), metric, centroids.row(row), means.cols);
+  return centroids;
 }
 
 #define LBPCORE_INSTANTIATE(Scalar)                                                                                    \
+  template Matrix<Scalar> centroids_of(MatrixView<const Scalar>, Metric);                                              \
   template Clusters<Scalar> kmeans(MatrixView<const Scalar>, Index, const KmeansOptions&);                             \
   template Clusters<Scalar> kmeans(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&);          \
   template Clusters<Scalar> assign_clusters(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&); \

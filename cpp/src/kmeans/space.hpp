@@ -3,8 +3,7 @@
 
 #include <cmath>
 
-#include "lbpcore/kmeans.hpp"
-#include "support/cpu.hpp"
+#include "distance/directions.hpp"
 
 namespace lbpcore {
 
@@ -16,12 +15,12 @@ struct Space {
   Metric metric;
 
   bool l1() const { return metric == Metric::l1; }
-  bool spherical() const { return metric == Metric::cosine || metric == Metric::correlation; }
+  bool spherical() const { return is_angle(metric); }
   double weight(Index sample) const { return weights != nullptr ? weights[sample] : 1; }
 
-  /// The L1 distance or the squared Euclidean one, from each of `rows` to `point`. This defines "nearest".
+  /// The L1 distance or the squared Euclidean one, from each of `rows` to `point`.
   void costs(const kernels::Rows<Scalar>& rows, const Scalar* point, Scalar* out) const {
-    compare(l1() ? kernels::Term::absolute_difference : kernels::Term::squared_difference, rows, point, out);
+    compare(cost_term(metric), rows, point, out);
   }
 
   Scalar cost(const Scalar* a, const Scalar* b) const {

@@ -11,8 +11,7 @@ ImageSize coded_size(ImageSize image, const Pattern& pattern, Border border) {
 
 template <typename Pixel, typename Code>
 void lbp(ImageBatch<const Pixel> images, const Pattern& pattern, ImageBatch<Code> codes, const LbpOptions& options) {
-  require(pattern.code_bytes() == sizeof(Code), "this pattern has codes of ", pattern.code_bytes(), " bytes, not ",
-          sizeof(Code));
+  check_code_bytes(pattern, sizeof(Code));
   code_images(images, sampling_of(pattern), codes, options);
 }
 

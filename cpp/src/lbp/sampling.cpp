@@ -4,6 +4,8 @@
 #include <cmath>
 #include <utility>
 
+#include "support/check.hpp"
+
 namespace lbpcore {
 namespace {
 
@@ -67,6 +69,10 @@ Sampling sampling_of(const Pattern& pattern) {
       sampling.arithmetic = kernels::Arithmetic::fixed_point;
   }
   return sampling;
+}
+
+void check_code_bytes(const Pattern& pattern, int bytes) {
+  require(pattern.code_bytes() == bytes, "this pattern has codes of ", pattern.code_bytes(), " bytes, not ", bytes);
 }
 
 }  // namespace lbpcore

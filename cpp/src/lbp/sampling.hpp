@@ -6,9 +6,6 @@
 #include "kernels/table.hpp"
 #include "lbpcore/pattern.hpp"
 
-/// For explicit instantiations.
-#define LBPCORE_FOR_EACH_PIXEL(apply) apply(std::uint8_t) apply(std::uint16_t) apply(float) apply(double)
-
 namespace lbpcore {
 
 struct Sampling {
@@ -27,5 +24,8 @@ kernels::Sample fixed_point_sample(Offset offset);
 
 /// Widens `reach` to take in the sample's pixels.
 void include(Reach& reach, const kernels::Sample& sample);
+
+/// Fails unless the pattern's codes are integers of this many bytes.
+void check_code_bytes(const Pattern& pattern, int bytes);
 
 }  // namespace lbpcore

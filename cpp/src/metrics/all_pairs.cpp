@@ -51,7 +51,7 @@ template <typename Scalar>
 class ScoreTiles {
  public:
   ScoreTiles(MatrixView<const Scalar> queries, MatrixView<const Scalar> gallery, Job& job)
-      : queries_(queries), columns_(gallery.rows), packed_(gallery, &job), tiles_(job.threads()), job_(job) {}
+      : queries_(queries), columns_(gallery.rows), packed_(gallery, job), tiles_(job.threads()), job_(job) {}
 
   /// Calls `visit(row, columns, scores, worker)` for pieces of rows. They cover `wanted(row)`, which must not move left
   /// as the row grows.
@@ -190,6 +190,7 @@ class Comparison {
     cuts.count(genuine_scores.data(), static_cast<Index>(genuine_scores.size()), genuine);
     constexpr double infinity = std::numeric_limits<double>::infinity();
     std::vector<RocPoint> points{{infinity, infinity, 0, 0}};
+    points.reserve(cuts.cells() + 1);
     for (Index cell = cuts.cells() - 1; cell >= 0; --cell) {
       Index added = 0;
       for (const Tally& tally : impostors) added += tally[cell];

@@ -28,7 +28,7 @@ class Cuts {
     constexpr int steps = 1 << 15;
     for (int step = -steps; grid && step <= steps; ++step) cuts_.push_back(static_cast<Scalar>(step) / steps);
     cuts_.push_back(-2);
-    std::sort(cuts_.begin(), cuts_.end());
+    sort_cuts();
     cuts_.erase(std::unique(cuts_.begin(), cuts_.end()), cuts_.end());
     const auto count = static_cast<Index>(cuts_.size());
 
@@ -64,6 +64,23 @@ class Cuts {
   }
 
  private:
+  /// Dealing them into equal parts of their range leaves only a few to compare in each.
+  void sort_cuts() {
+    const auto parts = static_cast<Index>(cuts_.size());
+    const auto part_of = [&](Scalar cut) {
+      return static_cast<Index>((std::clamp<double>(cut, -1, 1) + 1) / 2 * static_cast<double>(parts - 1));
+    };
+    std::vector<std::int32_t> ends(parts + 1);
+    for (const Scalar cut : cuts_) ++ends[part_of(cut) + 1];
+    std::partial_sum(ends.begin(), ends.end(), ends.begin());
+    std::vector<Scalar> dealt(parts);
+    for (const Scalar cut : cuts_) dealt[ends[part_of(cut)]++] = cut;
+    for (Index part = 0, first = 0; part < parts; first = ends[part++]) {
+      if (ends[part] - first > 1) std::sort(dealt.begin() + first, dealt.begin() + ends[part]);
+    }
+    cuts_ = std::move(dealt);
+  }
+
   static constexpr Scalar infinity = std::numeric_limits<Scalar>::infinity();
 
   std::vector<Scalar> cuts_;

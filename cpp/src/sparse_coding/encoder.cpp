@@ -67,7 +67,7 @@ std::optional<Screen<Scalar>> try_screen(MatrixView<const Scalar> signals, const
                                          const PursuitLimits& limits, Job& job) {
   constexpr Index trials = 12;
   if (signals.cols < 256 || atoms.padded() < 256 || signals.rows < 256) return std::nullopt;
-  Screen<Scalar> screen = Screen<Scalar>::of(atoms, job);
+  Screen<Scalar> screen(atoms.view(), nullptr, job);
   SignalTile<Scalar> tile(trials, signals.cols, limits);
   tile.load(signals, norms, 0, trials, signals.rows / trials);
   GramCoder<Scalar> coder(atoms, gram, &screen, limits, trials);
@@ -104,17 +104,21 @@ Encoder<Scalar>::Encoder(MatrixView<const Scalar> signals, MatrixView<const Scal
   const Index expected_nonzero = options.max_error ? std::min<Index>(limits_.max_nonzero, 8) : limits_.max_nonzero;
   const double gram_bytes = static_cast<double>(sizeof(Scalar) * padded) * static_cast<double>(dictionary.rows);
   // The Gram matrix costs half a product for each atom, and saves one for each step after a signal's first.
-  const Index saved_products = signals.rows * (expected_nonzero - 1) * (limits_.by_residual ? 2 : 1);
+  const Index saved_products = signals.rows * (expected_nonzero - 1);
   use_gram_ = options.gram == Gram::always ||
               (options.gram == Gram::automatic && gram_bytes <= max_automatic_gram_bytes &&
-               (saved_products > dictionary.rows * 3 / 4 || signals.rows > 16 * dictionary.rows));
+               (saved_products > dictionary.rows * 3 / 5 || signals.rows > 16 * dictionary.rows));
+
+  in_place_ = !use_gram_ && signals.rows <= (dictionary.rows * dictionary.cols > 1 << 16 ? 4 : 2);
 
   // A tile is large enough to hide the reading of the dictionary and to be worth a thread, and small enough to
   // be cancelled quickly. No signal's code depends on its tile.
   const Index product_cost = padded * (signals.cols + 8 * expected_nonzero);
-  const Index most = std::clamp<Index>((Index{1} << 32) / product_cost, 6, product_cost > (1 << 18) ? 192 : 96);
-  const Index least = std::min(most, divide_up(1 << 20, product_cost));
-  tile_size_ = std::clamp(divide_up(signals.rows, job.threads()), least, most);
+  const Index signal_cost = product_cost * (use_gram_ ? 1 : expected_nonzero);
+  const Index largest = product_cost > (1 << 18) ? std::clamp<Index>(dictionary.rows / 2, 6, 192) : 96;
+  const Index most = std::clamp<Index>((Index{1} << 32) / product_cost, 6, largest);
+  const Index least = std::min(most, divide_up(1 << 20, signal_cost));
+  tile_size_ = in_place_ ? most : std::clamp(divide_up(signals.rows, job.threads()), least, most);
 
   const auto entries = static_cast<double>(signals.rows) * static_cast<double>(expected_nonzero);
   const double per_thread = static_cast<double>(3 * sizeof(Scalar) * tile_size_) * static_cast<double>(signals.cols) +
@@ -128,7 +132,7 @@ Encoder<Scalar>::Encoder(MatrixView<const Scalar> signals, MatrixView<const Scal
 template <typename Scalar>
 SparseCodes<Scalar> Encoder<Scalar>::encode(const Buffer<double>& norms, MatrixView<const Scalar> dictionary, Job& job,
                                             Index progress_unit) const {
-  const UnitAtoms<Scalar> atoms(dictionary, job);
+  const UnitAtoms<Scalar> atoms(dictionary, job, in_place_);
   const PaddedMatrix<Scalar> gram = use_gram_ ? atoms.gram(job) : PaddedMatrix<Scalar>();
   const auto screen = use_gram_ ? try_screen(signals_, norms, atoms, gram.view(), limits_, job) : std::nullopt;
 

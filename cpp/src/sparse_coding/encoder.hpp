@@ -25,6 +25,7 @@ class Encoder {
   MatrixView<const Scalar> signals_;
   PursuitLimits limits_;
   bool use_gram_;
+  bool in_place_;  ///< A few signals make one tile, and its threads share the atoms where they lie.
   Index tile_size_;
   double bytes_;
 };

@@ -5,17 +5,6 @@
 namespace lbpcore {
 
 template <typename Scalar>
-Screen<Scalar> Screen<Scalar>::of(const UnitAtoms<Scalar>& atoms, Job& job) {
-  const MatrixView<const Scalar> rows = atoms.view();
-  PaddedMatrix<std::int32_t> quanta(rows.rows, divide_up(rows.cols, 2));
-  std::vector<Scalar> errors(rows.rows);
-  job.for_each_row(rows.rows, rows.cols, [&](Index atom) {
-    errors[atom] = real_kernels<Scalar>().quantise(rows.row(atom), 1, quanta.row(atom), rows.cols);
-  });
-  return {PackedMatrix<std::int32_t>(quanta.view(), &job), *std::max_element(errors.begin(), errors.end())};
-}
-
-template <typename Scalar>
 GramCoder<Scalar>::GramCoder(const UnitAtoms<Scalar>& atoms, MatrixView<const Scalar> gram,
                              const Screen<Scalar>* screen, const PursuitLimits& limits, Index capacity)
     : atoms_(atoms), screen_(screen), correlations_(screen != nullptr ? 1 : capacity, atoms.padded()) {
@@ -28,7 +17,7 @@ GramCoder<Scalar>::GramCoder(const UnitAtoms<Scalar>& atoms, MatrixView<const Sc
     rounding_errors_.resize(capacity);
   }
   const auto scratch = [&](Index size) { return scratch_.emplace_back(size).data(); };
-  problem_ = {pick_rows(atoms.view(), nullptr, atoms.view().rows),
+  problem_ = {all_rows(atoms.view()),
               gram.data,
               gram.stride,
               padded,
@@ -51,7 +40,7 @@ template <typename Scalar>
 void GramCoder<Scalar>::correlate(SignalTile<Scalar>& tile) {
   const MatrixView<const Scalar> values = tile.values();
   if (screen_ == nullptr) {
-    atoms_.packed().multiply(values, correlations_.view());
+    atoms_.correlate(values, correlations_.view());
     return;
   }
   for (Index i = 0; i < values.rows; ++i) {
@@ -66,13 +55,10 @@ kernels::GramSignal<Scalar> GramCoder<Scalar>::prepare(const Signal& signal, Ind
   Scalar* correlations = correlations_.row(screen_ != nullptr ? 0 : row);
   Scalar margin = 0;
   if (screen_ != nullptr) {
-    constexpr auto unit = static_cast<Scalar>(1.0 / kernels::quantum_scale / kernels::quantum_scale);
-    real_kernels<Scalar>().dequantise(quantised_correlations_.row(row), signal.norm * unit, correlations,
-                                      atoms_.padded());
-    // By Cauchy-Schwarz, unit vectors moved by a and b change their product by at most a + b + ab.
-    const Scalar a = rounding_errors_[row];
-    const Scalar b = screen_->error;
-    margin = signal.norm * (a + b + a * b + kernels::min_gram_correlation<Scalar>);
+    real_kernels<Scalar>().dequantise(quantised_correlations_.row(row), signal.norm * kernels::product_unit<Scalar>,
+                                      correlations, atoms_.padded());
+    margin =
+        signal.norm * (cosine_error(rounding_errors_[row], screen_->error) + kernels::min_gram_correlation<Scalar>);
   }
   return {signal.values, signal.norm, signal.max_error, correlations, margin, signal.support, signal.coefficients};
 }
@@ -95,8 +81,6 @@ std::vector<typename SignalTile<Scalar>::Signal*> GramCoder<Scalar>::code(Signal
   return doubtful;
 }
 
-template struct Screen<float>;
-template struct Screen<double>;
 template class GramCoder<float>;
 template class GramCoder<double>;
 

@@ -5,18 +5,13 @@
 
 #include "sparse_coding/signal_tile.hpp"
 #include "sparse_coding/unit_atoms.hpp"
+#include "support/quantised.hpp"
 
 namespace lbpcore {
 
-/// The atoms as 16-bit integers, whose products run at twice the speed of floats. They only screen: a pursuit
-/// recomputes in full precision every correlation that is within the rounding bound of the best.
+/// A pursuit recomputes in full precision every screened correlation that is within the rounding bound of the best.
 template <typename Scalar>
-struct Screen {
-  static Screen of(const UnitAtoms<Scalar>& atoms, Job& job);
-
-  PackedMatrix<std::int32_t> packed;
-  Scalar error;  ///< The largest distance between an atom and its rounded form.
-};
+using Screen = QuantisedRows<Scalar>;
 
 /// One thread's working memory.
 template <typename Scalar>

@@ -16,7 +16,7 @@ template <typename Scalar>
 double ResidualCoder<Scalar>::bytes(Index padded, Index length, const PursuitLimits& limits) {
   return static_cast<double>(sizeof(Scalar) * group_size(length, limits)) *
          (2 * static_cast<double>(limits.max_nonzero + 2) * static_cast<double>(length) +
-          3 * static_cast<double>(padded));
+          4 * static_cast<double>(padded));
 }
 
 template <typename Scalar>
@@ -29,6 +29,8 @@ void ResidualCoder<Scalar>::code(const std::vector<Signal*>& signals, Job& job) 
     State& state = group.emplace_back();
     state.signal = signal;
     state.given = std::exchange(signal->nonzero, 0);
+    state.norm = signal->norm;
+    state.coherent = state.given > 0;
     state.residual.assign(signal->values, signal->values + length);
     if (limits_.by_residual) state.remaining.assign(atoms_.padded(), 1);
     if (group.size() == capacity) code_group(group, job);
@@ -41,31 +43,47 @@ void ResidualCoder<Scalar>::code_group(std::vector<State>& active, Job& job) {
   const kernels::RealKernels<Scalar>& kernels = real_kernels<Scalar>();
   const Index length = atoms_.view().cols;
   const Index padded = atoms_.padded();
+  constexpr double max_fall = 8;  // Updated correlations keep the rounding errors of the residual that they began with.
   const auto most_rows = static_cast<Index>(active.size()) * (limits_.by_residual ? 2 : 1);
   PaddedMatrix<Scalar> vectors(most_rows, length);
   PaddedMatrix<Scalar> products(most_rows, padded);
   for (Index step = 0; !active.empty(); ++step) {
     job.checkpoint();
-    // The residual rule also needs every atom's projection on the newest direction.
+    // The residual rule needs every atom's projection on the newest direction, which updates the correlations too.
     const bool project = limits_.by_residual && step > 0;
     const auto count = static_cast<Index>(active.size());
+    const auto stale = [&](const State& state) {
+      return !project || state.coherent || max_fall * state.norm < state.correlated_norm;
+    };
+    Index rows = project ? count : 0;
     for (Index i = 0; i < count; ++i) {
-      std::copy_n(active[i].residual.data(), length, vectors.row(i));
-      if (project) std::copy_n(&active[i].basis[(step - 1) * length], length, vectors.row(count + i));
+      if (project) std::copy_n(&active[i].basis[(step - 1) * length], length, vectors.row(i));
+      if (stale(active[i])) std::copy_n(active[i].residual.data(), length, vectors.row(rows++));
     }
-    atoms_.packed().multiply(row_range(vectors.view(), 0, project ? 2 * count : count), products.view());
-
+    atoms_.correlate(row_range(vectors.view(), 0, rows), products.view());
+    rows = project ? count : 0;
     Index kept = 0;
     for (Index i = 0; i < count; ++i) {
       State& state = active[i];
-      Scalar* remaining = project ? state.remaining.data() : nullptr;
       if (project) {
-        const Scalar* projections = products.row(count + i);
-        for (Index atom = 0; atom < padded; ++atom) remaining[atom] -= projections[atom] * projections[atom];
-        remaining[state.signal->support[step - 1]] = kernels::taken<Scalar>;
+        kernels.take_direction(products.row(i), state.components[step - 1], state.correlations.data(),
+                               state.remaining.data(), padded);
+        state.remaining[state.signal->support[step - 1]] = kernels::taken<Scalar>;
       }
-      const Index atom =
-          step < state.given ? state.signal->support[step] : kernels.best_atom(products.row(i), remaining, padded);
+      const auto best = [&] {
+        return kernels.best_atom(state.correlations.data(), project ? state.remaining.data() : nullptr, padded);
+      };
+      if (stale(state)) {
+        state.correlations.assign(products.row(rows), products.row(rows) + padded);
+        state.correlated_norm = state.norm;
+        ++rows;
+      }
+      Index atom = step < state.given ? state.signal->support[step] : best();
+      if (project && !state.coherent && state.remaining[atom] < kernels::min_gram_pivot<Scalar>) {
+        state.coherent = true;
+        atoms_.correlate({state.residual.data(), 1, length}, {state.correlations.data(), 1, padded});
+        if (step >= state.given) atom = best();
+      }
       if (extend(state, atom)) {
         std::swap(active[kept++], state);
       } else {
@@ -82,10 +100,11 @@ bool ResidualCoder<Scalar>::extend(State& state, Index atom) {
   Signal& signal = *state.signal;
   const Index length = atoms_.view().cols;
   const Index step = signal.nonzero;
-  state.basis.insert(state.basis.end(), atoms_.view().row(atom), atoms_.view().row(atom) + length);
+  state.basis.resize((step + 1) * length);
   state.factor.resize((step + 1) * (step + 2) / 2);
   state.components.resize(step + 1);
   Scalar* direction = &state.basis[step * length];
+  atoms_.copy(atom, direction);
   Scalar* row = &state.factor[step * (step + 1) / 2];
 
   // Gram-Schmidt twice leaves only rounding error, where once leaves that times the condition number.
@@ -100,8 +119,8 @@ bool ResidualCoder<Scalar>::extend(State& state, Index atom) {
   const Scalar noise = kernels::rounding_level<Scalar> * signal.norm;
   if (step >= state.given && std::abs(state.components[step]) <= noise) return false;
   signal.support[signal.nonzero++] = static_cast<std::int32_t>(atom);
-  return signal.nonzero < limits_.max_nonzero &&
-         kernels.norm(state.residual.data(), length) > std::max(signal.max_error, noise);
+  state.norm = kernels.norm(state.residual.data(), length);
+  return signal.nonzero < limits_.max_nonzero && state.norm > std::max(signal.max_error, noise);
 }
 
 template <typename Scalar>

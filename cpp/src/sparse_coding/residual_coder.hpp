@@ -29,6 +29,10 @@ class ResidualCoder {
     Signal* signal;
     Index given;  ///< How many atoms it came with.
     std::vector<Scalar> residual;
+    double norm;  ///< Of the residual.
+    std::vector<Scalar> correlations;
+    double correlated_norm;          ///< Of the residual when those were last computed from it.
+    bool coherent;                   ///< An atom near the span has led, so they are computed at every step.
     std::vector<Scalar> basis;       ///< The chosen atoms, orthonormalised, as rows.
     std::vector<Scalar> factor;      ///< As `RealKernels::solve` takes it.
     std::vector<Scalar> components;  ///< The signal's coordinates in `basis`.

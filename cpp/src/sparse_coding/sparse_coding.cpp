@@ -27,6 +27,9 @@ Matrix<Scalar> sparse_decode(const SparseCodes<Scalar>& codes, MatrixView<const 
               std::all_of(codes.atoms.begin(), codes.atoms.end(),
                           [&](std::int32_t atom) { return atom >= 0 && atom < dictionary.rows; }),
           "codes is not a valid matrix of compressed sparse rows");
+  require(
+      !real_kernels<Scalar>().contains_nan({codes.coefficients.data(), 0, codes.coefficients.size(), nullptr, 1}, true),
+      "codes contains NaN or infinity");
   require_memory(static_cast<double>(sizeof(Scalar) * dictionary.cols) * static_cast<double>(count), "decoding",
                  execution);
   Job job(execution, count);

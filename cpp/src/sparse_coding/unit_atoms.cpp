@@ -5,25 +5,54 @@
 #include "support/check.hpp"
 
 namespace lbpcore {
-namespace {
 
 template <typename Scalar>
-PaddedMatrix<Scalar> unit_rows(MatrixView<const Scalar> dictionary, const Buffer<double>& norms, Job& job) {
-  PaddedMatrix<Scalar> atoms(dictionary.rows, dictionary.cols);
-  job.for_each_row(dictionary.rows, dictionary.cols, [&](Index atom) {
-    real_kernels<Scalar>().divide(dictionary.row(atom), norms[atom] > 0 ? norms[atom] : 1, atoms.row(atom),
-                                  dictionary.cols);
+UnitAtoms<Scalar>::UnitAtoms(MatrixView<const Scalar> dictionary, Job& job, bool in_place)
+    : job_(job), norms_(finite_row_norms(dictionary, "dictionary", job)), rows_(dictionary) {
+  const auto moderate = [](double norm) { return norm == 0 || (norm > 0x1p-50 && norm < 0x1p50); };
+  if (in_place && std::all_of(norms_.begin(), norms_.end(), moderate)) {
+    scales_.resize(dictionary.rows);
+    for (Index atom = 0; atom < dictionary.rows; ++atom)
+      scales_[atom] = static_cast<Scalar>(norms_[atom] > 0 ? 1 / norms_[atom] : 0);
+    return;
+  }
+  constexpr Index block = kernels::max_lanes;
+  const auto divide = real_kernels<Scalar>().divide;
+  atoms_ = PaddedMatrix<Scalar>(dictionary.rows, dictionary.cols);
+  rows_ = atoms_.view();
+  packed_.emplace(dictionary.rows, dictionary.cols);
+  job.for_each_row(padded() / block, 2 * block * dictionary.cols, [&](Index part) {
+    const Index end = std::min(dictionary.rows, (part + 1) * block);
+    for (Index atom = part * block; atom < end; ++atom)
+      divide(dictionary.row(atom), norms_[atom] > 0 ? norms_[atom] : 1, atoms_.row(atom), dictionary.cols);
+    packed_->pack(part * block, row_range(rows_, part * block, end - part * block));
   });
-  return atoms;
 }
 
-}  // namespace
+template <typename Scalar>
+void UnitAtoms<Scalar>::copy(Index atom, Scalar* out) const {
+  real_kernels<Scalar>().divide(rows_.row(atom), packed_ || norms_[atom] == 0 ? 1 : norms_[atom], out, rows_.cols);
+}
 
 template <typename Scalar>
-UnitAtoms<Scalar>::UnitAtoms(MatrixView<const Scalar> dictionary, Job& job)
-    : norms_(finite_row_norms(dictionary, "dictionary", job)),
-      atoms_(unit_rows(dictionary, norms_, job)),
-      packed_(view(), &job) {}
+void UnitAtoms<Scalar>::correlate(MatrixView<const Scalar> vectors, MatrixView<Scalar> out) const {
+  // A few long atoms would leave the packed panels mostly empty.
+  if (packed_ && (rows_.rows > 24 || rows_.cols < 128)) return packed_->multiply(vectors, out);
+  const auto dot_rows = real_kernels<Scalar>().dot_rows;
+  const Index step = std::max<Index>(4, 4096 / rows_.cols);  // These stay in cache for all the vectors.
+  const auto multiply = [&](Index first, Index end) {
+    for (; first < end; first += step) {
+      const Index count = std::min(step, end - first);
+      for (Index i = 0; i < vectors.rows; ++i) {
+        Scalar* products = out.row(i) + first;
+        dot_rows(all_rows(row_range(rows_, first, count)), vectors.row(i), products);
+        if (!packed_) std::transform(products, products + count, &scales_[first], products, std::multiplies<>());
+      }
+    }
+  };
+  packed_ ? multiply(0, rows_.rows) : job_.for_each_range(rows_.rows, 2 * vectors.rows * rows_.cols, multiply);
+  for (Index i = 0; i < vectors.rows; ++i) std::fill(out.row(i) + rows_.rows, out.row(i) + padded(), Scalar{0});
+}
 
 template <typename Scalar>
 double UnitAtoms<Scalar>::bytes(Index count, Index length) {
@@ -37,7 +66,7 @@ void UnitAtoms<Scalar>::for_each_gram_band(Job& job,
   const Index count = view().rows;
   const Index work = count * view().cols;
   // Bands are narrow for a huge dictionary, so that each is quick to cancel.
-  const Index band = std::min(count, std::clamp<Index>((Index{1} << 32) / work, 24, 96));
+  const Index band = std::min(count, std::clamp<Index>((Index{1} << 32) / work, 24, count < 1024 ? 64 : 96));
   const Index bands = divide_up(count, band);
   std::vector<PaddedMatrix<Scalar>> scratch(job.threads());
   const auto multiply_band = [&](Index task, int worker) {
@@ -46,10 +75,10 @@ void UnitAtoms<Scalar>::for_each_gram_band(Job& job,
     if (scratch[worker].view().rows == 0) scratch[worker] = PaddedMatrix<Scalar>(band, padded());
     MatrixView<Scalar> cosines = row_range(scratch[worker].view(), 0, rows);
     cosines.cols = round_up(first + rows, kernels::max_lanes);
-    packed_.multiply(row_range(view(), first, rows), cosines);
+    packed_->multiply(row_range(view(), first, rows), cosines);
     body(first, cosines);
   };
-  job.for_each(bands, multiply_band, count * work > (1 << 23));
+  job.for_each(bands, multiply_band, count * work > (1 << 21));
 }
 
 template <typename Scalar>
@@ -61,10 +90,8 @@ PaddedMatrix<Scalar> UnitAtoms<Scalar>::gram(Job& job) const {
       std::copy_n(cosines.row(i), first + cosines.rows, gram.row(first + i));
       std::fill(gram.row(first + i) + count, gram.row(first + i) + padded(), Scalar{0});
     }
-    for (Index earlier = 0; earlier < first; ++earlier) {
-      Scalar* mirror = gram.row(earlier) + first;
-      for (Index i = 0; i < cosines.rows; ++i) mirror[i] = cosines.row(i)[earlier];
-    }
+    real_kernels<Scalar>().transpose({cosines.data, cosines.stride, first, nullptr, cosines.rows}, gram.row(0) + first,
+                                     gram.stride());
   });
   return gram;
 }

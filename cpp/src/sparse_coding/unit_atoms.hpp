@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <optional>
+#include <vector>
 
 #include "support/packed_matrix.hpp"
 
@@ -10,14 +12,18 @@ namespace lbpcore {
 template <typename Scalar>
 class UnitAtoms {
  public:
-  UnitAtoms(MatrixView<const Scalar> dictionary, Job& job);
+  /// `in_place` copies nothing if the norms allow. Such atoms have no Gram matrix, and only one thread may use them.
+  UnitAtoms(MatrixView<const Scalar> dictionary, Job& job, bool in_place = false);
 
   /// The memory that one takes, for a dictionary of this shape.
   static double bytes(Index count, Index length);
 
-  MatrixView<const Scalar> view() const { return atoms_.view(); }
-  const PackedMatrix<Scalar>& packed() const { return packed_; }
-  Index padded() const { return packed_.padded(); }
+  /// In place, they are not scaled.
+  MatrixView<const Scalar> view() const { return rows_; }
+  Index padded() const { return round_up(rows_.rows, kernels::max_lanes); }
+  void copy(Index atom, Scalar* out) const;
+  /// Each row of `out` gets a vector's products with the unit atoms, and zeros up to `padded()`.
+  void correlate(MatrixView<const Scalar> vectors, MatrixView<Scalar> out) const;
   /// The atom's norm as it was given.
   double norm(Index atom) const { return norms_[atom]; }
 
@@ -29,9 +35,12 @@ class UnitAtoms {
   PaddedMatrix<Scalar> gram(Job& job) const;
 
  private:
+  Job& job_;
   Buffer<double> norms_;
+  MatrixView<const Scalar> rows_;
+  std::vector<Scalar> scales_;  ///< In place, the norms' reciprocals.
   PaddedMatrix<Scalar> atoms_;
-  PackedMatrix<Scalar> packed_;
+  std::optional<PackedMatrix<Scalar>> packed_;
 };
 
 }  // namespace lbpcore

@@ -68,5 +68,6 @@ const char* simd_level() { return level_names[level()]; }
 
 const kernels::ImageKernels& image_kernels() { return LBPCORE_TABLE(image_table); }
 const kernels::MatrixKernels& matrix_kernels() { return LBPCORE_TABLE(matrix_table); }
+const kernels::AllSearchKernels& all_search_kernels() { return LBPCORE_TABLE(search_table); }
 
 }  // namespace lbpcore

@@ -42,36 +42,31 @@ Matrix<Scalar> copy_of(MatrixView<const Scalar> matrix) {
   return copy;
 }
 
-/// `count` rows from `first`.
-template <typename T>
-MatrixView<T> row_range(MatrixView<T> matrix, Index first, Index count) {
-  return {matrix.row(first), count, matrix.cols, matrix.stride};
-}
-
 /// `T` is float, double, or int32_t for pairs of 16-bit integers.
 template <typename T>
 class PackedMatrix {
  public:
-  /// With a `job`, threads share the packing.
-  PackedMatrix(MatrixView<const T> matrix, Job* job)
-      : padded_(round_up(matrix.rows, kernels::max_lanes)), values_(padded_ * matrix.cols) {
+  /// Room for rows of this shape, which `pack` then fills.
+  PackedMatrix(Index rows, Index cols) : padded_(round_up(rows, kernels::max_lanes)), values_(padded_ * cols) {}
+
+  PackedMatrix(MatrixView<const T> matrix, Job& job) : PackedMatrix(matrix.rows, matrix.cols) {
+    constexpr Index block = kernels::max_lanes;
+    job.for_each_row(padded_ / block, block * matrix.cols, [&](Index part) {
+      pack(part * block, row_range(matrix, part * block, std::min(block, matrix.rows - part * block)));
+    });
+  }
+
+  /// Makes these its rows from `first`, which is a multiple of `kernels::max_lanes`. Zeros follow to the next multiple.
+  void pack(Index first, MatrixView<const T> rows) {
+    using Bits = std::conditional_t<std::is_integral_v<T>, float, T>;
     const Index width = matrix_kernels().panel_bytes / Index{sizeof(T)};
-    const auto pack_panel = [&](Index panel) {
-      T* to = values_.data() + panel * width * matrix.cols;
-      const Index filled = std::clamp<Index>(matrix.rows - panel * width, 0, width);
-      if (filled < width) std::fill_n(to, width * matrix.cols, T{0});
-      for (Index start = 0; start < matrix.cols; start += 64) {
-        const Index end = std::min(matrix.cols, start + 64);
-        for (Index lane = 0; lane < filled; ++lane) {
-          const T* from = matrix.row(panel * width + lane);
-          for (Index i = start; i < end; ++i) to[i * width + lane] = from[i];
-        }
-      }
-    };
-    if (job != nullptr) {
-      job->for_each_row(padded_ / width, 4 * width * matrix.cols, pack_panel);
-    } else {
-      for (Index panel = 0; panel < padded_ / width; ++panel) pack_panel(panel);
+    for (Index row = 0; row < round_up(rows.rows, kernels::max_lanes); row += width) {
+      T* to = values_.data() + (first + row) * rows.cols;
+      if (row + width > rows.rows) std::fill_n(to, width * rows.cols, T{0});
+      if (row >= rows.rows) continue;
+      real_kernels<Bits>().transpose({reinterpret_cast<const Bits*>(rows.row(row)), rows.stride, rows.cols, nullptr,
+                                      std::min(width, rows.rows - row)},
+                                     reinterpret_cast<Bits*>(to), width);
     }
   }
 

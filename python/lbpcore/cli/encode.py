@@ -40,7 +40,6 @@ def encode(
         check_writable(task.target, force)
         each = threads if len(tasks) == 1 else 1
         codes = apply_to_image(lambda pixels: lbp(pixels, pattern, border, n_threads=each), task.source, size)
-        task.target.parent.mkdir(parents=True, exist_ok=True)
         write_glyph(task.target, codes)
 
     batch = Batch(threads)

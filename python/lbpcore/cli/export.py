@@ -45,7 +45,6 @@ def export(model: str, output: Path, force: bool, as_json: bool) -> None:
         if path.parent != output:
             raise ValueError(f"{model} has an array whose name is a path")
         check_writable(path, force)
-    output.mkdir(parents=True, exist_ok=True)
     for path, array in files.items():
         with atomic_write(path) as file:
             np.save(file, array)

@@ -60,7 +60,6 @@ def features(
     found = batch.each("Counting", lambda path: apply_to_image(describe, path, size), paths)
     if not found:
         raise ValueError(f"no image in {folder} gave histograms")
-    output.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(output) as file:
         np.savez(file, histograms=list(found.values()), files=[path.relative_to(folder).as_posix() for path in found])
     batch.finish(

@@ -63,14 +63,10 @@ def invert(
         codes, patterns[task] = _read(task.source, stated, dictionary)
         return codes
 
-    def write(task: "Task", image: Array) -> None:
-        task.target.parent.mkdir(parents=True, exist_ok=True)
-        write_png(task.target, image)
-
     def invert_one(task: "Task") -> None:
         codes, each = read(task), threads if len(tasks) == 1 else 1
         network = model_path if method == "neural" else None
-        write(task, methods.invert(codes, patterns[task], border, method, model=network, n_threads=each))
+        write_png(task.target, methods.invert(codes, patterns[task], border, method, model=network, n_threads=each))
 
     batch = Batch(threads)
     if dictionary:  # It is far quicker on all the glyphs at once.
@@ -79,7 +75,7 @@ def invert(
         faces = (
             dict(zip(codes, dictionary.invert(np.array(list(codes.values())), nonzero), strict=True)) if codes else {}
         )
-        done = batch.each("Writing", lambda task: write(task, faces[task]), list(faces))
+        done = batch.each("Writing", lambda task: write_png(task.target, faces[task]), list(faces))
     else:
         done = batch.each("Inverting", invert_one, tasks)
     batch.finish_files({task: {"pattern": repr(patterns[task])} for task in done}, "image", output, as_json)

@@ -42,7 +42,6 @@ def pack(folder: Path, output: Path, size: int, detect: bool, threads: int | Non
             part = paths[first : first + step]
             yield from batch.each("Packing", partial(_face, size, detect), part, FACES_FOR_A_PROCESS * detect).values()
 
-    output.parent.mkdir(parents=True, exist_ok=True)
     count = write_packed(output, faces(), size)
     batch.finish(
         {"output": str(output), "faces": count, "size": size},

@@ -117,11 +117,9 @@ def deappear(
             png, visible, covered = hiding.hide(picture, key, picked + own, settings)
         except ValueError as error:
             raise ValueError(f"{task.source}: {error}") from error
-        task.target.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(task.target, durable=True) as file:
             file.write(png)
         if task in previews:
-            previews[task].target.parent.mkdir(parents=True, exist_ok=True)
             write_png(previews[task].target, draw(visible, covered, faces))
         return {
             "scheme": scheme,
@@ -183,7 +181,6 @@ def reappear(
         check_writable(task.target, force)
         picture, envelope = hiding.restore(task.source, key, method, model, threads if len(tasks) == 1 else 1)
         png = picture.to_png()
-        task.target.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(task.target, durable=True) as file:
             file.write(png)
         return {"scheme": envelope.scheme, "covered": envelope.boxes}

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lbpcore import _core
 from lbpcore._arguments import Array, choice
-from lbpcore._dask import is_dask, task_threads
+from lbpcore._dask import is_dask, threads_for
 from lbpcore._runtime import execution
 from lbpcore.descriptors.chunked import chunked_codes
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
@@ -52,7 +52,7 @@ def lbp(
     """
     pattern = pattern_or_standard(pattern)
     if is_dask(images):
-        code = partial(_code, pattern=pattern, n_threads=task_threads(n_threads))
+        code = partial(_code, pattern=pattern, n_threads=threads_for(images, n_threads))
         return cast(Array, chunked_codes(code, images, pattern, border, channel_axis))
     codes = _code(image_array("images", images, channel_axis), pattern, border, n_threads)
     return codes if channel_axis is None else np.moveaxis(codes, 0, channel_axis)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lbpcore import _core
 from lbpcore._arguments import Array, choice, real_array, whole_number, with_plain_rows
-from lbpcore._dask import is_dask, task_threads
+from lbpcore._dask import is_dask, threads_for
 from lbpcore._runtime import Progress, execution
 from lbpcore.descriptors.chunked import chunked_histograms
 from lbpcore.descriptors.codes import Border
@@ -69,14 +69,16 @@ def lbp_histograms(
     >>> lbp_histograms(np.zeros((5, 64, 64)), rings, cell=16, step=8).shape
     (5, 49, 118)
     """
-    patterns = [pattern_or_standard(each) for each in (pattern if isinstance(pattern, Sequence) else [pattern])]
-    threads, report = (task_threads(n_threads), None) if is_dask(images) else (n_threads, progress)
+    several = not isinstance(pattern, Pattern | None) and isinstance(pattern, Sequence)
+    patterns = [pattern_or_standard(each)._native for each in cast(Any, pattern if several else [pattern])]
+    spread = is_dask(images)
+    threads, report = (threads_for(images, n_threads), None) if spread else (n_threads, progress)
 
     def count(array: Array, mask: ArrayLike | None = None, mask_channels: int | None = None) -> Array:
         cells = _cells(array.shape[-2:], grid, regions, cell, step)
         histograms = _core.lbp_histograms(
             pixel_batch(array),
-            [each._native for each in patterns],
+            patterns,
             cells,
             None if mask is None else _mask_batch(mask, array.shape, mask_channels),
             choice("normalize", "none" if normalize is None else normalize, _core.Normalization),
@@ -85,7 +87,7 @@ def lbp_histograms(
         )
         return histograms.reshape(*array.shape[:-2], len(cells), histograms.shape[-1])
 
-    if is_dask(images):
+    if spread:
         return cast(Array, chunked_histograms(count, images, mask, channel_axis))
     histograms = count(image_array("images", images, channel_axis), mask, channel_axis)
     return histograms if channel_axis is None else np.moveaxis(histograms, 0, -3)

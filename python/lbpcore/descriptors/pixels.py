@@ -11,6 +11,7 @@ from lbpcore._arguments import Array, real_array, with_plain_rows
 
 # The narrowest of the core's four types that holds each type exactly, by kind and size.
 _PIXEL_TYPES = {"b1": "u1", "u1": "u1", "u2": "u2", "i1": "f4", "i2": "f4", "f2": "f4", "f4": "f4"}
+_CORE_TYPES = frozenset(map(np.dtype, ("u1", "u2", "f4", "f8")))
 
 
 def image_array(name: str, images: ArrayLike, channel_axis: int | None = None) -> Array:
@@ -35,6 +36,8 @@ def _looks_like_colour(height: int, width: int, channels: int) -> bool:
 
 def pixel_batch(images: Array) -> Array:
     """The images as (count, height, width), in a type of the core's that keeps every comparison."""
+    if images.dtype in _CORE_TYPES and images.flags.carray and images.ndim <= 3:
+        return images if images.ndim == 3 else images[None]
     kind = f"{images.dtype.kind}{images.dtype.itemsize}"
     if kind in ("i8", "u8") and images.size and max(int(images.max()), -int(images.min())) > 2**53:
         raise ValueError(f"{images.dtype} pixels beyond 2**53 cannot be compared exactly")

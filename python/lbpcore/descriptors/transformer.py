@@ -81,11 +81,20 @@ class LBPTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return np.array([f"lbp{index}" for index in range(self._n_features_out)], dtype=object)
 
     def _features(self, batch: Array, mask: ArrayLike | None) -> NDArray[np.float32]:
-        settings = self.get_params() | {"mask": mask}
-        del settings["image_shape"]
-        if self.channel_axis is not None and self.channel_axis >= 0:
-            settings["channel_axis"] += 1
-        return lbp_histograms(batch, **settings).reshape(len(batch), -1)
+        axis = None if self.channel_axis is None else self.channel_axis + (self.channel_axis >= 0)
+        return lbp_histograms(
+            batch,
+            self.pattern,
+            self.grid,
+            self.regions,
+            mask,
+            self.normalize,
+            cell=self.cell,
+            step=self.step,
+            border=self.border,
+            channel_axis=axis,
+            n_threads=self.n_threads,
+        ).reshape(len(batch), -1)
 
     def _batches(self, X: Any) -> list[Array]:
         mixed = isinstance(X, list | tuple) or getattr(X, "dtype", None) == np.dtype(object)

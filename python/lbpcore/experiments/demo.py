@@ -71,7 +71,6 @@ def run(picture: Path, n_threads: int | None, progress: bool) -> dict[str, Any]:
     panels = {"Portrait": portrait(), "Glyph": whole_glyph} | {
         f"{name.capitalize()}: {whole_scores[name]:.1f} dB": image for name, image in wholes.items()
     }
-    picture.parent.mkdir(parents=True, exist_ok=True)
     write_png(picture, with_panels(sheet({label: images[:_CROPS_SHOWN] for label, images in rows.items()}), panels))
     return {
         "psnr": scores["dictionary"],

@@ -64,7 +64,6 @@ def align_lfw(
 
     keys = [hashlib.sha256(path.read_bytes()).hexdigest()[:32] for path in paths]
     if new := {key: path for key, path in zip(keys, paths, strict=True) if key not in known}:
-        cache.mkdir(parents=True, exist_ok=True)
         known |= zip(
             new,
             map_files(

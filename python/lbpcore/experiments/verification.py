@@ -21,7 +21,7 @@ from lbpcore.learning.kmeans import ClusterMetric
 from lbpcore.metrics import verification
 from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.lbp_faces import LBPFaces
-from lbpcore.verification.verifier import score_pairs
+from lbpcore.verification.verifier import score_pairs, template_cosines, unit_vectors
 
 _STARTS = ("sample", "uniform", "cluster")
 _CLUSTER_COUNTS = [2**power for power in range(1, 11)]
@@ -61,7 +61,8 @@ def read_protocol(
         raise ValueError(f"{root / 'pairs.txt'} needs a header with at least two folds, such as '10 300'")
     images = {image for each in lists for image in each.images}
     for name in ("peopleDevTrain.txt", "peopleDevTest.txt") if cluster_all else ():
-        images |= set(lfw.images_of(lfw.read_people(root / name)))
+        lfw.image_paths(root, people := lfw.read_people(root / name))  # A wrong count fails here, and fills no memory.
+        images |= set(lfw.images_of(people))
     places = {image: place for place, image in enumerate(sorted(images))}
     aligned = align_lfw(lfw.find_images(root, places), detector, cache, n_threads, progress)
 
@@ -78,9 +79,7 @@ def _chosen(pairs: Pairs, which: Array) -> Pairs:
 
 def _cosines(vectors: Array, pairs: Array) -> Array:
     """The mean over components, for vectors of shape (images, components, features)."""
-    first, second = vectors[pairs.T]
-    norms = np.maximum(np.linalg.norm(first, axis=2) * np.linalg.norm(second, axis=2), 1e-30)
-    return np.asarray((np.einsum("pcf,pcf->pc", first, second) / norms).mean(axis=1))
+    return np.asarray(template_cosines(*unit_vectors(vectors[pairs.T])).mean(axis=1))
 
 
 def _lbp_faces(model: LBPFaces, histograms: Array, known: Array, pairs: Pairs) -> Scorer:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -29,7 +30,8 @@ class CenterFaceDetector:
         height, width = image.shape[:2]
         batch = np.zeros((1, 3, height + -height % _MULTIPLE, width + -width % _MULTIPLE), np.float32)
         batch[0, :, :height, :width] = np.moveaxis(np.atleast_3d(image), -1, 0)
-        session = _session(str(self.model), read_onnx(self.model))
+        status = Path(self.model).stat()
+        session = _session(str(self.model), (status.st_ino, status.st_size, status.st_mtime_ns))
         (heat,), log_sizes, offsets, _ = (maps[0] for maps in session.run(None, {session.get_inputs()[0].name: batch}))
         peaks = (heat > self.threshold) & (heat == maximum_filter(heat, 3))
         sizes = _STRIDE * np.exp(log_sizes[:, peaks].T.astype(float))
@@ -39,9 +41,9 @@ class CenterFaceDetector:
 
 
 @lru_cache(maxsize=2)
-def _session(name: str, data: bytes) -> Any:
+def _session(name: str, _version: tuple[int, ...]) -> Any:
     """The published file fixes its input at 32x32, so its sizes are freed first."""
-    onnx = import_extra("onnx", "face", "CenterFace")
+    data, onnx = read_onnx(name), import_extra("onnx", "face", "CenterFace")
     try:
         model = onnx.load_from_string(data)
     except Exception as error:  # protobuf's own.

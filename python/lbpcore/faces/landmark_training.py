@@ -8,13 +8,12 @@ from scipy import linalg
 from lbpcore import _core
 from lbpcore._arguments import Array
 from lbpcore._runtime import Progress
-from lbpcore.faces.landmarks import Landmarker, Points, Stage, eye_centres, to_pairs, to_points
+from lbpcore.faces.landmarks import MIRRORED, Landmarker, Points, Stage, eye_centres, to_pairs, to_points
 from lbpcore.io.batch import map_files
 
 STAGES = ((48, 7), (48, 6), (64, 7), (64, 6), (88, 7), (88, 6))
 """The warped face's side and a cell's, from coarse to fine."""
 
-_MIRROR = [3, 2, 1, 0, 4, 6, 5]
 _EYES = np.array([0.32 + 0.36j, 0.68 + 0.36j])
 _RIDGE = 0.002  # For each example.
 
@@ -31,7 +30,7 @@ def train_landmarker(
     centres, sides = to_points(boxes[:, :2] + boxes[:, 2:] / 2), np.sqrt(boxes[:, 2] * boxes[:, 3])
     right_edges = np.array([image.shape[1] - 1 for image in images])
     images = [*images, *(np.ascontiguousarray(image[:, ::-1]) for image in images)]
-    shapes = np.concatenate([shapes, (right_edges[:, None] - shapes.conj())[:, _MIRROR]])
+    shapes = np.concatenate([shapes, (right_edges[:, None] - shapes.conj())[:, MIRRORED]])
     centres, sides = np.concatenate([centres, right_edges - centres.conj()]), np.tile(sides, 2)
 
     eyes = eye_centres(shapes)

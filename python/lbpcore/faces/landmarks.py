@@ -25,6 +25,9 @@ LANDMARKS = (
 )
 """Left and right are the picture's."""
 
+MIRRORED = [3, 2, 1, 0, 4, 6, 5]
+"""Each landmark's counterpart."""
+
 Points = NDArray[np.complex128]
 """x + iy for each landmark, so that a multiplication turns and scales."""
 

@@ -2,7 +2,7 @@
 
 import math
 from functools import partial
-from typing import Self, cast
+from typing import ClassVar, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
 from lbpcore._arguments import Array, real_number, whole_number
-from lbpcore._dask import is_dask, stand_in, task_threads
+from lbpcore._dask import is_dask, stand_in, threads_for
 from lbpcore._runtime import Progress, progress_callback
 from lbpcore.descriptors.glyphs import glyph_array
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
@@ -70,6 +70,13 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
     (3, 16, 16)
     """
 
+    layout: ClassVar = {
+        "pixel_atoms_": "f atoms pixels",
+        "glyph_atoms_": "f atoms pixels",
+        "pixel_mean_": "f height width",
+        "glyph_mean_": "f height width",
+    }
+
     def __init__(
         self,
         pattern: Pattern | None = None,
@@ -123,7 +130,7 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         step = block_rows(
             given, needs, self.memory_limit, f"training on {len(images)} faces of shape {images.shape[1:]}"
         )
-        threads = task_threads(self.n_threads) if is_dask(faces) else self.n_threads
+        threads = threads_for(faces, self.n_threads)
         stacker = Stacker(pattern, self.mirror, white_level("faces", given), threads)
 
         if step is None:

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from lbpcore._arguments import Array
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.learning.blocks import Blocks
+from lbpcore.learning.blocks import Blocks, empty_block
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class Stacker:
     def __call__(self, images: Array) -> NDArray[np.float32]:
         """A new row for each face, and then for each mirror image: its grey levels of 0 to 255, and its glyph."""
         views = [images, images[..., ::-1]] if self.mirror else [images]
-        stacked = np.empty((len(views), len(images), 2, *images.shape[1:]), np.float32)
+        stacked = empty_block((len(views), len(images), 2, *images.shape[1:]), np.float32)
         for view, part in zip(views, stacked, strict=True):
             part[:, 1] = lbp(view, self.pattern, n_threads=self.n_threads)
             np.multiply(view, np.float32(255 / self.white), out=part[:, 0], casting="unsafe")

@@ -8,6 +8,7 @@ from typing import Any
 
 from lbpcore._arguments import Array
 from lbpcore.io.files import FilePath
+from lbpcore.io.layout import damage_named
 from lbpcore.io.model_file import read_model_file, write_model_file
 
 _KIND = "Checkpoint"
@@ -30,9 +31,14 @@ class Checkpoint:
         kind, values, arrays = read_model_file(self.path)
         if kind != _KIND:
             raise ValueError(f"{self.path} holds a {kind}, not a checkpoint")
-        if changed := [name for name, value in self._job.items() if values["job"].get(name) != value]:
+        with damage_named(self.path):
+            changed, state = (
+                [name for name, value in self._job.items() if values["job"].get(name) != value],
+                values["state"],
+            )
+        if changed:
             raise ValueError(f"{self.path} is from a run that differs in {', '.join(changed)}; delete it to start anew")
-        return values["state"], arrays
+        return state, arrays
 
     @property
     def due(self) -> bool:

@@ -1,25 +1,33 @@
-"""Finding input files, and writing output files whole or not at all."""
+"""Finding and reading input files, and writing output files whole or not at all."""
 
 import os
 import shutil
 import uuid
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
 FilePath: TypeAlias = str | os.PathLike[str]
 
 
+def read_limited(path: FilePath, max_bytes: int) -> bytes:
+    """The file's contents. One past the limit is refused unread."""
+    if Path(path).stat().st_size > max_bytes:
+        raise ValueError(f"{path} is larger than the limit of {max_bytes:,} bytes")
+    return Path(path).read_bytes()
+
+
 @contextmanager
 def atomic_write(path: FilePath, durable: bool = False) -> Iterator[BinaryIO]:
     """A file that takes the place of `path` when the block ends, and vanishes if the block fails.
 
-    A `durable` one is on the disk by then, for what users may have no other copy of.
+    Its folder is made if need be. A `durable` one is on the disk by then, for what users may have no other copy of.
     """
     target = Path(path).resolve()
     draft = target.with_name(f".lbpcore-{uuid.uuid4().hex}.part")
     try:
+        target.parent.mkdir(parents=True, exist_ok=True)
         with draft.open("xb") as file:
             if target.is_file():
                 shutil.copymode(target, draft)
@@ -31,7 +39,8 @@ def atomic_write(path: FilePath, durable: bool = False) -> Iterator[BinaryIO]:
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from error
     finally:
-        draft.unlink(missing_ok=True)
+        with suppress(FileNotFoundError, NotADirectoryError):
+            draft.unlink()
 
 
 def find_files(folder: Path, suffixes: Collection[str]) -> list[Path]:

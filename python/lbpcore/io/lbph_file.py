@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict, dataclass, field
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import Any
 
@@ -9,10 +10,12 @@ import numpy as np
 import yaml
 
 from lbpcore._arguments import Array, whole_number
-from lbpcore.io.files import FilePath, atomic_write
+from lbpcore.io.files import FilePath, atomic_write, read_limited
+from lbpcore.io.layout import damage_named
 
 MAX_FILE_BYTES = 2**32
 
+_MAX_STRUCTURE = 2**26
 ROOT = "opencv_lbphfaces"
 _NUMBERS_A_LINE = 16
 
@@ -46,14 +49,17 @@ class LbphModel:
 def read_lbph(path: FilePath) -> LbphModel:
     """A threshold of 0 means that the file has none."""
     _require_yaml_name(path)
-    if Path(path).stat().st_size > MAX_FILE_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {MAX_FILE_BYTES:,} bytes")
-    try:
-        document = _parse(Path(path).read_text(encoding="utf-8-sig"))
+    contents = read_limited(path, MAX_FILE_BYTES)
+    with damage_named(path, "an LBPH model"):
+        document = _parse(TextIOWrapper(BytesIO(contents), "utf-8-sig").read())
         return _model_from(document.get(ROOT, document))  # OpenCV before 3.3 wrote no root.
-    except (yaml.YAMLError, ValueError, TypeError, AttributeError, KeyError, OverflowError, RecursionError) as error:
-        cause = f"it has no {error}" if isinstance(error, KeyError) else " ".join(str(error).split())[:200]
-        raise ValueError(f"{path} is damaged, or is not an LBPH model: {cause}") from error
+
+
+class _Loader(yaml.BaseLoader):
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        if self.check_event(yaml.AliasEvent):
+            raise ValueError("it has an alias, which OpenCV never writes")
+        return super().compose_node(parent, index)
 
 
 def _parse(text: str) -> Any:
@@ -62,18 +68,24 @@ def _parse(text: str) -> Any:
     text = re.sub(r"\A\s*%YAML.*", "", text)
     text = re.sub(r"\\(.)", lambda match: "'" if match[1] == "'" else match[0], text)
     # A face has 16,384 numbers or more. NumPy reads them a hundred times faster, so YAML sees only their place.
-    lists: list[str] = []
+    lists: dict[str, str] = {}
 
     def set_aside(match: re.Match[str]) -> str:
-        lists.append(match[2])
+        lists[str(len(lists))] = match[2]
         return f"{match[1]} {len(lists) - 1}" + "\n" * match[2].count("\n")
 
-    document = yaml.load(re.sub(r"(?m)^( +data:)\s*\[([^\]]*)\]", set_aside, text), yaml.BaseLoader)
+    structure = re.sub(r"(?m)^( +data:)\s*\[([^][]*)\]", set_aside, text)
+    if len(structure) - sum(each.count("\n") for each in lists.values()) > _MAX_STRUCTURE:
+        raise ValueError(f"its text around the numbers is past the limit of {_MAX_STRUCTURE:,} characters")
+    try:
+        document = yaml.load(structure, _Loader)
+    except yaml.YAMLError as error:
+        raise ValueError(error) from error
     if not isinstance(document, dict):
         raise ValueError("it is not a YAML mapping")
     node = document.get(ROOT, document)
     for matrix in [*(node["histograms"] or []), node["labels"]]:
-        matrix["data"] = lists[int(matrix["data"])]
+        matrix["data"] = lists.pop(matrix["data"])
     return document
 
 
@@ -89,7 +101,9 @@ def _model_from(node: dict[str, Any]) -> LbphModel:
     threshold = float(node.get("threshold", "0").lower().replace(".inf", "inf"))
     model = LbphModel(settings, threshold)
     if matrices := node["histograms"]:
-        model.histograms = np.array([_numbers(matrix, settings.length).astype(np.float32) for matrix in matrices])
+        model.histograms = np.array(
+            [_numbers(matrix, settings.length).clip(-2, 2).astype(np.float32) for matrix in matrices]
+        )
     labels = _numbers(node["labels"], len(model.histograms))
     if not (np.all(np.abs(labels) <= 2**31) and np.array_equal(labels, labels.astype(np.int32))):
         raise ValueError("a label is not a 32-bit integer")

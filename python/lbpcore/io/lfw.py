@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lbpcore.io.files import read_limited
 from lbpcore.io.images import fit_square, open_image
 from lbpcore.io.people import Pairs
 
@@ -27,40 +29,45 @@ class PairList(Pairs):
     """Each pair's fold, if the list's header has any."""
 
 
-def _read_list(path: Path) -> tuple[list[int], list[tuple[int, list[str]]]]:
+def _is_number(field: str) -> bool:
+    return field.isdecimal() and len(field) <= 9
+
+
+def _read_list(path: Path) -> tuple[list[int], Iterator[tuple[int, list[str]]]]:
     """The header's numbers if there is one, and each other line's number and fields."""
-    if path.stat().st_size > _MAX_LIST_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {_MAX_LIST_BYTES:,} bytes")
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = read_limited(path, _MAX_LIST_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ValueError(f"{path} is not UTF-8 text") from error
-    rows = [(number, line.split()) for number, line in enumerate(text.splitlines(), 1) if line.strip()]
-    has_header = bool(rows) and len(rows[0][1]) <= 2 and all(field.isdecimal() for field in rows[0][1])
-    return [int(field) for field in rows.pop(0)[1]] if has_header else [], rows
+    rows = ((number, line.split(maxsplit=8)) for number, line in enumerate(text.splitlines(), 1) if line.strip())
+    first = list(islice(rows, 1))
+    if first and len(first[0][1]) <= 2 and all(map(_is_number, first[0][1])):
+        return list(map(int, first[0][1])), rows
+    return [], chain(first, rows)
 
 
 def read_pairs(path: Path) -> PairList:
     """A list such as pairs.txt. Its header is optional: pairs of each kind, after the number of folds if it has any."""
     header, rows = _read_list(path)
     places: dict[tuple[str, int], int] = {}
-    indices, same = [], []
+    indices: list[int] = []
+    same = []
     for number, fields in rows:
         full = [*fields[:2], fields[0], fields[2]] if len(fields) == 3 else fields
-        if len(full) != 4 or not (full[1].isdecimal() and full[3].isdecimal()):
+        if len(full) != 4 or not (_is_number(full[1]) and _is_number(full[3])):
             raise ValueError(
                 f"{path}, line {number}: expected 'name 1 2' or 'name 1 other 2', not {' '.join(fields)[:80]!r}"
             )
-        indices.append([places.setdefault((name, int(image)), len(places)) for name, image in (full[:2], full[2:])])
+        indices += (places.setdefault((name, int(image)), len(places)) for name, image in (full[:2], full[2:]))
         same.append(full[0] == full[2])
-    if not rows:
+    if not same:
         raise ValueError(f"{path} lists no pairs")
-    if header and (promised := 2 * math.prod(header)) != len(rows):
-        raise ValueError(f"{path} lists {len(rows)} pairs, but its header says {promised}")
+    if header and (promised := 2 * math.prod(header)) != len(same):
+        raise ValueError(f"{path} lists {len(same)} pairs, but its header says {promised}")
     if header and np.any(np.reshape(same, (-1, 2 * header[-1])).sum(axis=1) != header[-1]):
         raise ValueError(f"{path} does not have the {header[-1]} pairs of each kind that its header says")
-    folds = np.arange(len(rows)) // (2 * header[1]) if len(header) == 2 else None
-    return PairList(np.array(indices), np.array(same), list(places), folds)
+    folds = np.arange(len(same)) // (2 * header[1]) if len(header) == 2 else None
+    return PairList(np.reshape(indices, (-1, 2)), np.array(same), list(places), folds)
 
 
 def read_people(path: Path) -> dict[str, int]:
@@ -68,10 +75,10 @@ def read_people(path: Path) -> dict[str, int]:
     header, rows = _read_list(path)
     people: dict[str, int] = {}
     for number, fields in rows:
-        if len(fields) != 2 or not fields[1].isdecimal():
+        if len(fields) != 2 or not _is_number(fields[1]):
             raise ValueError(f"{path}, line {number}: expected a name and a count, not {' '.join(fields)[:80]!r}")
         if fields[0] in people:
-            raise ValueError(f"{path}, line {number}: {fields[0]} is listed twice")
+            raise ValueError(f"{path}, line {number}: {fields[0][:80]} is listed twice")
         people[fields[0]] = int(fields[1])
     if not any(people.values()):
         raise ValueError(f"{path} lists no images")

@@ -2,34 +2,44 @@
 
 import hashlib
 import json
+import os
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from lbpcore._arguments import Array
+from lbpcore._runtime import require_memory
 from lbpcore.io.files import FilePath, atomic_write
 
 FORMAT_VERSION = 1
+_MAX_HEADER_BYTES = 100_000_000  # safetensors reads no more.
+Contents: TypeAlias = tuple[str, dict[str, Any], dict[str, Array]]
+"""A file's kind, values and arrays."""
 
 
 def write_model_file(path: FilePath, kind: str, values: dict[str, Any], arrays: dict[str, Array]) -> None:
     header: dict[str, Any] = {"format": FORMAT_VERSION, "kind": kind, "values": values}
     header["sha256"] = _checksum(header, arrays)
+    text = json.dumps(header, sort_keys=True)
+    _check_header(path, len(json.dumps(text)) + 1000 * len(arrays))
     with atomic_write(path, durable=True) as file:
-        file.write(save(arrays, {"lbpcore": json.dumps(header, sort_keys=True)}))
+        file.write(save(arrays, {"lbpcore": text}))
 
 
-def read_model_file(path: FilePath) -> tuple[str, dict[str, Any], dict[str, Array]]:
-    """The kind, values and arrays that were written."""
-    Path(path).open("rb").close()  # Its errors name the file and the cause, and those of safetensors do not.
+def read_model_file(path: FilePath) -> Contents:
+    with Path(path).open("rb") as start:  # Its errors name the file and the cause, and those of safetensors do not.
+        header_bytes, size = int.from_bytes(start.read(8), "little"), start.seek(0, os.SEEK_END)
+    if header_bytes < size:
+        _check_header(path, header_bytes)
+        require_memory(size, f"reading {path}")
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})["lbpcore"])
             newer = header["format"] > FORMAT_VERSION
             arrays = {} if newer else {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-    except (SafetensorError, KeyError, TypeError, ValueError, RecursionError) as error:
+    except (SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise ValueError(f"{path} is damaged, or is not an lbpcore model") from error
     if newer:
         raise ValueError(
@@ -37,7 +47,14 @@ def read_model_file(path: FilePath) -> tuple[str, dict[str, Any], dict[str, Arra
         )
     if header.pop("sha256", None) != _checksum(header, arrays):
         raise ValueError(f"{path} is damaged: its checksum does not match")
+    if not (isinstance(header.get("kind"), str) and isinstance(header.get("values"), dict)):
+        raise ValueError(f"{path} is damaged: it lacks its kind or its values")
     return header["kind"], header["values"], arrays
+
+
+def _check_header(path: FilePath, size: int) -> None:
+    if size > _MAX_HEADER_BYTES:
+        raise ValueError(f"the metadata of {path} is larger than the limit of {_MAX_HEADER_BYTES:,} bytes")
 
 
 def _checksum(header: dict[str, Any], arrays: dict[str, Array]) -> str:

@@ -1,6 +1,7 @@
 """An estimator as the plain values and arrays that a model file holds.
 
-A class's `parts` may name attributes that are dataclasses of arrays, which are stored as "attribute.field".
+A class's `layout` describes the attributes that it needs. Its `parts` may name attributes that are dataclasses of
+arrays, each with a `layout` of its own, which are stored as "attribute.field".
 """
 
 from dataclasses import fields
@@ -10,6 +11,7 @@ import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore.descriptors.pattern import Pattern
+from lbpcore.io.layout import check_layout
 
 State: TypeAlias = tuple[dict[str, Any], dict[str, Array]]
 _Model = TypeVar("_Model")
@@ -42,13 +44,20 @@ def state_of(model: Any) -> State:
 
 def restore(kind: type[_Model], values: dict[str, Any], arrays: dict[str, Array]) -> _Model:
     state: dict[str, Any] = values | arrays
+    if hidden := [name for name in state if name.startswith("__")]:
+        raise ValueError(f"it has an entry {hidden[0]!r}")
+    sizes: dict[str, int] = {}
+    check_layout(kind.layout, state, sizes)  # type: ignore[attr-defined]
     if state.get("pattern") is not None:
         state["pattern"] = Pattern.from_offsets(**state["pattern"])
     if "feature_names_in_" in state:
         state["feature_names_in_"] = np.array(state["feature_names_in_"], dtype=object)
     for name, part in getattr(kind, "parts", {}).items():
-        if name not in state:
-            state[name] = part(**{field.name: state.pop(f"{name}.{field.name}") for field in fields(part)})
+        if state.get(name, True) is not None or not getattr(part, "optional", False):
+            own = {field.name: state.pop(f"{name}.{field.name}") for field in fields(part)}
+            check_layout(part.layout, own, sizes)
+            state[name] = part(**own)
+
     model = kind(**{name: value for name, value in state.items() if not name.endswith("_")})
     for name, value in state.items():
         setattr(model, name, value)

@@ -2,12 +2,11 @@
 
 import os
 from functools import lru_cache
-from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from lbpcore._runtime import import_extra
-from lbpcore.io.files import FilePath
+from lbpcore.io.files import FilePath, read_limited
 
 _MAX_BYTES = 2**30
 
@@ -19,9 +18,7 @@ def runtime(purpose: str) -> ModuleType:
 
 
 def read_onnx(path: FilePath) -> bytes:
-    if Path(path).stat().st_size > _MAX_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {_MAX_BYTES:,} bytes")
-    return Path(path).read_bytes()
+    return read_limited(path, _MAX_BYTES)
 
 
 def open_session(name: FilePath, model: bytes, threads: int = 1) -> Any:

@@ -21,6 +21,8 @@ def find_chunks(png: bytes, kind: bytes) -> Iterator[bytes]:
         end = place + 12 + int.from_bytes(png[place : place + 4])
         if end > len(png):
             raise ValueError("the file is cut short")
+        if not png[place + 4 : place + 8].isalpha():
+            raise ValueError("a chunk has no name")
         if png[place + 4 : place + 8] == kind:
             if chunk(kind, data := png[place + 8 : end - 4]) != png[place:end]:
                 raise ValueError("a checksum does not match")

@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
 from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_random_state
+from sklearn.utils.validation import check_is_fitted, validate_data
 
-from lbpcore._arguments import Array, float_type, has_plain_rows, real_array, with_plain_rows
+from lbpcore._arguments import Array, float_type, has_plain_rows, is_float_matrix, real_array, with_plain_rows
 from lbpcore._dask import is_dask, stand_in
-from lbpcore.learning.blocks import Blocks
+from lbpcore.learning.blocks import Blocks, empty_block
 
 Seed: TypeAlias = int | np.random.RandomState | np.random.Generator | None
 
@@ -24,7 +25,9 @@ class Samples:
     """`X`, not yet converted. The core looks for NaN itself, and the estimator is not changed."""
 
     def __init__(self, estimator: BaseEstimator, X: Any) -> None:
-        checked = check_array(stand_in(X) if is_dask(X) else X, ensure_all_finite=False, estimator=estimator)
+        checked = stand_in(X) if is_dask(X) else X
+        if not (is_float_matrix(checked) and checked.size):
+            checked = check_array(checked, ensure_all_finite=False, estimator=estimator)
         self.given = X if is_dask(X) else checked
         self.count, self.features = checked.shape
         self.dtype = np.dtype(float_type(self.given))
@@ -34,7 +37,29 @@ class Samples:
         return with_plain_rows(self.given, self.dtype)
 
     def blocks(self, step: int) -> Blocks:
-        return Blocks(self.given, partial(with_plain_rows, dtype=self.dtype), step)
+        return Blocks(self.given, partial(_plain_block, self.dtype), step)
+
+
+def _plain_block(dtype: DTypeLike, rows: Array) -> Array:
+    if has_plain_rows(rows, dtype):
+        return rows
+    block = empty_block(rows.shape, dtype)
+    block[:] = rows
+    return block
+
+
+def new_samples(estimator: BaseEstimator, X: Any) -> Any:
+    """`X`, once it is clear that it suits the fitted estimator. Plain rows skip scikit-learn's slow checks."""
+    fitted = vars(estimator)
+    if (
+        is_float_matrix(X)
+        and X.size
+        and X.shape[1] == fitted.get("n_features_in_")
+        and "feature_names_in_" not in fitted
+    ):
+        return X
+    check_is_fitted(estimator)
+    return validate_data(estimator, X, reset=False, ensure_all_finite=False, skip_check_array=is_dask(X))
 
 
 def given_start(init: str | ArrayLike, count_name: str, shape: tuple[int, int], dtype: DTypeLike) -> Array | None:

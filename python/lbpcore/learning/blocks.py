@@ -1,5 +1,6 @@
 """Samples that are read a block at a time: from an array, a memory map, or the workers of a Dask array."""
 
+import math
 import operator
 import warnings
 import zlib
@@ -10,12 +11,23 @@ from itertools import accumulate
 from typing import Any, Self, TypeVar
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from lbpcore._arguments import Array
 from lbpcore._dask import is_dask
 
 _Total = TypeVar("_Total", bound=Any)
 _FAN_IN = 4
+
+
+def empty_block(shape: tuple[int, ...], dtype: DTypeLike) -> Array:
+    """Memory that goes back to the system when it is dropped.
+
+    glibc keeps anything under 32 MiB, and once a small object has split it, the next block takes as much again. Asking
+    for more avoids that, and costs nothing where it is not touched.
+    """
+    size = math.prod(shape) * np.dtype(dtype).itemsize
+    return np.empty(max(size, 2**25) if size > 2**20 else size, np.uint8)[:size].view(dtype).reshape(shape)
 
 
 def unchanged(items: Array) -> Array:

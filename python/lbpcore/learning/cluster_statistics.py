@@ -77,8 +77,4 @@ class BlockClustering:
         return self._in_space(means).astype(centroids.dtype), max(0, scatter) / weights.sum() / centroids.shape[1]
 
     def _in_space(self, rows: Array) -> Array:
-        if self.metric == "euclidean":
-            return rows
-        rows = rows - rows.mean(axis=1, keepdims=True) if self.metric == "correlation" else rows
-        norms = np.linalg.norm(rows, axis=1, keepdims=True)
-        return np.asarray(rows / np.where(norms > 0, norms, 1))
+        return _core.centroids_of(np.ascontiguousarray(rows), getattr(_core.Metric, self.metric))

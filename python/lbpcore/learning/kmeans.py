@@ -1,21 +1,21 @@
 """k-means clustering under four metrics."""
 
 import warnings
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, ClusterMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
 
 from lbpcore import _core
 from lbpcore._arguments import Array, choice, real_array, real_number, row_pair, whole_number
-from lbpcore._dask import is_dask, task_threads
+from lbpcore._dask import threads_for
 from lbpcore._runtime import Progress, execution, progress_callback
 from lbpcore.distances import pairwise_distances
-from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start
+from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start, new_samples
 from lbpcore.learning.blocks import Blocks
 from lbpcore.learning.cluster_statistics import BlockClustering
 from lbpcore.learning.memory import MemoryLimit, Needs, block_rows
@@ -65,6 +65,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     >>> KMeans(1, metric="l1").fit([[0], [1], [100]]).cluster_centers_.tolist()
     [[1.0]]
     """
+
+    layout: ClassVar = {"cluster_centers_": "fiu clusters features"}
 
     def __init__(
         self,
@@ -125,13 +127,20 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             weights.shape == (total,) and np.all(weights >= 0) and 0 < weights.sum() < np.inf
         ):
             raise ValueError(f"sample_weight must have {total} finite entries, none below 0 and not all 0")
-        places = draw_places(total if weights is None else np.flatnonzero(weights), _START_ROWS * max(1, count), seed)
-        part = _core.kmeans(blocks.take(places), count, start, None if weights is None else weights[places], options)
-        threads = task_threads(self.n_threads) if is_dask(blocks.items) else self.n_threads
+        if start is None:
+            places = draw_places(
+                total if weights is None else np.flatnonzero(weights), _START_ROWS * max(1, count), seed
+            )
+            start = _core.kmeans(
+                blocks.take(places), count, None, None if weights is None else weights[places], options
+            )[0]
+        else:
+            _core.kmeans(start, count, start, None, options)  # It checks the start and the settings, and ends at once.
+            if count > total:
+                raise ValueError(f"n_clusters={count} exceeds n_samples={total}")
+        threads = threads_for(blocks.items, self.n_threads)
         report = progress_callback(self.progress, "k-means")
-        return BlockClustering(self.metric, weights, threads).run(
-            blocks, part[0] if start is None else start, self.max_iter, self.tol, report
-        )
+        return BlockClustering(self.metric, weights, threads).run(blocks, start, self.max_iter, self.tol, report)
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """The nearest centroid of each row."""
@@ -146,9 +155,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         return pairwise_distances(*self._rows_and_centroids(X), self.metric, n_threads=self.n_threads)
 
     def _rows_and_centroids(self, X: ArrayLike) -> tuple[Array, Array]:
-        check_is_fitted(self)
-        samples = validate_data(self, X, reset=False, ensure_all_finite=False)
-        return row_pair("X", samples, "cluster_centers_", self.cluster_centers_)
+        return row_pair("X", new_samples(self, X), "cluster_centers_", self.cluster_centers_)
 
     def _assign(self, X: ArrayLike, sample_weight: ArrayLike | None) -> tuple[NDArray[np.int32], float]:
         samples, centroids = self._rows_and_centroids(X)

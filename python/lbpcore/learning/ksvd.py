@@ -1,7 +1,7 @@
 """Dictionary learning by K-SVD."""
 
 import zlib
-from typing import Any, Literal, Self, TypeAlias
+from typing import Any, ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -12,12 +12,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lbpcore import _core
 from lbpcore._arguments import Array, choice, real_number, whole_number
-from lbpcore._dask import is_dask, task_threads
+from lbpcore._dask import threads_for
 from lbpcore._runtime import Progress, execution, progress_callback
 from lbpcore.io.checkpoint import Checkpoint
 from lbpcore.io.files import FilePath
 from lbpcore.io.model_state import state_of
-from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start
+from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start, new_samples
 from lbpcore.learning.blocks import Blocks, unchanged
 from lbpcore.learning.code_statistics import Coding, Fit, iterate_on_blocks
 from lbpcore.learning.memory import MemoryLimit, Needs, block_rows
@@ -72,6 +72,8 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     >>> model.inverse_transform(model.transform(samples)).shape
     (500, 16)
     """
+
+    layout: ClassVar = {"components_": "fiu atoms features"}
 
     def __init__(
         self,
@@ -156,8 +158,8 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     def _iterate(self, rows: Array | Blocks, fit: Fit, options: _core.KsvdOptions) -> Fit:
         if not isinstance(rows, Blocks):
             return Fit(*_core.resume_ksvd(rows, fit, options))
-        threads = task_threads(self.n_threads) if is_dask(rows.items) else self.n_threads
-        return iterate_on_blocks(rows, Coding(self.n_nonzero, self.max_error, self.selection, threads), fit, options)
+        coding = Coding(self.n_nonzero, self.max_error, self.selection, threads_for(rows.items, self.n_threads))
+        return iterate_on_blocks(rows, coding, fit, options)
 
     def _job(self, rows: Array | Blocks) -> dict[str, Any]:
         """All that the result depends on."""
@@ -181,10 +183,8 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
 
     def transform(self, X: ArrayLike) -> csr_array:
         """The sparse codes of the rows of `X`, as `omp` returns them."""
-        check_is_fitted(self)
-        samples = validate_data(self, X, reset=False, ensure_all_finite=False, skip_check_array=is_dask(X))
         return omp(
-            samples,
+            new_samples(self, X),
             self.components_,
             self.n_nonzero,
             self.max_error,
@@ -192,10 +192,12 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
             n_threads=self.n_threads,
         )
 
-    def inverse_transform(self, X: csr_array | ArrayLike) -> NDArray[np.floating[Any]]:
+    def inverse_transform(self, X: Any) -> NDArray[np.floating[Any]]:
         """The samples that the codes `X` stand for."""
-        check_is_fitted(self)
-        return decode(csr_array(check_array(X, accept_sparse="csr")), self.components_, self.n_threads)
+        if not (type(X) is csr_array and X.ndim == 2 and X.dtype.kind == "f" and hasattr(self, "components_")):
+            check_is_fitted(self)
+            X = csr_array(check_array(X, accept_sparse="csr"))
+        return decode(X, self.components_, self.n_threads)
 
     @property
     def _n_features_out(self) -> int:

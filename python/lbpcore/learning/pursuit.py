@@ -1,7 +1,8 @@
 """Orthogonal matching pursuit."""
 
+import copy
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -13,16 +14,18 @@ from lbpcore._arguments import (
     Array,
     choice,
     float_type,
+    is_float_matrix,
     real_number,
     row_pair,
     whole_number,
     with_plain_rows,
 )
-from lbpcore._dask import is_dask, stand_in, task_threads
+from lbpcore._dask import is_dask, stand_in, threads_for
 from lbpcore._runtime import Progress, execution
 
 Selection: TypeAlias = Literal["correlation", "residual"]
 Gram: TypeAlias = Literal["auto", "always", "never"]
+_FEW_SIGNALS = 200
 
 
 def omp(
@@ -70,13 +73,23 @@ def omp(
     """
     if is_dask(signals):
         code = partial(omp, n_nonzero=n_nonzero, max_error=max_error, selection=selection, gram=gram)
-        return _chunked(partial(code, n_threads=task_threads(n_threads)), signals, np.asarray(dictionary))
+        return _chunked(partial(code, n_threads=threads_for(signals, n_threads)), signals, np.asarray(dictionary))
     options = pursuit_options(n_nonzero, max_error, selection, gram, execution(n_threads, progress, "Coding"))
     rows, atoms = row_pair("signals", signals, "dictionary", dictionary)
     values, indices, starts = _core.sparse_encode(rows, atoms, options)
     if len(values) < 2**31:  # Else SciPy widens the indices to match.
         starts = starts.astype(np.int32)
-    return csr_array((values, indices, starts), shape=(len(rows), len(atoms)))
+    if len(rows) > _FEW_SIGNALS or starts.dtype != indices.dtype:
+        return csr_array((values, indices, starts), shape=(len(rows), len(atoms)))
+    codes = copy.copy(_no_codes(len(rows), len(atoms)))
+    codes.data, codes.indices, codes.indptr = values, indices, starts
+    return codes
+
+
+@lru_cache(maxsize=16)
+def _no_codes(n_signals: int, n_atoms: int) -> csr_array:
+    """SciPy's constructor takes longer than a small pursuit, and a copy does not."""
+    return csr_array((n_signals, n_atoms))
 
 
 def _chunked(code: Callable[[Array, Array], csr_array], signals: Any, dictionary: Array) -> Any:
@@ -102,5 +115,6 @@ def pursuit_options(
 
 def decode(codes: csr_array, dictionary: Array, n_threads: int | None) -> NDArray[np.floating[Any]]:
     """`codes @ dictionary`, on several threads."""
-    atoms = with_plain_rows(dictionary, float_type(codes.data, dictionary))
+    ready = is_float_matrix(dictionary) and codes.dtype == dictionary.dtype
+    atoms = dictionary if ready else with_plain_rows(dictionary, float_type(codes.data, dictionary))
     return _core.sparse_decode(atoms, codes.data, codes.indices, codes.indptr, codes.shape[1], execution(n_threads))

@@ -33,8 +33,9 @@ class Verification:
     @property
     def auc(self) -> float:
         """The chance that a genuine pair outscores an impostor pair, with half for a tie."""
-        far, vr, _ = self.roc()
-        return float(np.trapezoid(vr, far))
+        heights = np.add(self.genuine[1:], self.genuine[:-1], dtype=float)
+        heights *= np.diff(self.impostors)
+        return float(heights.sum() / 2 / self.genuine[-1] / self.impostors[-1])
 
     @property
     def eer(self) -> float:
@@ -88,9 +89,13 @@ def verification(genuine: ArrayLike, impostor: ArrayLike) -> Verification:
     Verification(auc=1.0000, eer=0.0000)
     """
     scores = _sorted_scores("genuine", genuine), _sorted_scores("impostor", impostor)
-    thresholds = np.append(np.union1d(*scores), np.inf)
-    accepted = [(len(each) - np.searchsorted(each, thresholds))[::-1] for each in scores]
-    return Verification(thresholds[::-1], *accepted)
+    both = np.concatenate([*scores, [np.inf]])
+    order = np.argsort(both, kind="stable")  # It only has to merge.
+    merged = both[order]
+    below = np.flatnonzero(np.concatenate([[True], merged[1:] != merged[:-1]]))
+    is_genuine: Array = order < len(scores[0])
+    accepted = len(scores[0]) - np.subtract(np.cumsum(is_genuine), is_genuine)[below]
+    return Verification(merged[below][::-1], accepted[::-1], (len(both) - 1 - below - accepted)[::-1])
 
 
 def _sorted_scores(name: str, scores: ArrayLike) -> Array:

@@ -69,17 +69,28 @@ def cover(
     return visible, _SETTINGS.pack(*settings, picture.colours)
 
 
+def read_settings(picture: Picture, boxes: list[Rectangle], contents: bytes) -> tuple[Settings, int]:
+    """What `cover` stored: its settings, and the photo's own number of colours."""
+    radius, per_face, size, colours = _SETTINGS.unpack(contents) if len(contents) == _SETTINGS.size else (0, 0, 0, 0)
+    if (radius, colours, picture.colours) not in {(1, 1, 1), (1, 3, 3), (2, 1, 3), (2, 3, 3)} or any(
+        min(box.width, box.height) < size for box in boxes
+    ):
+        raise ValueError("its settings do not fit the photo")
+    return Settings(radius, bool(per_face), size), colours
+
+
 def uncover(
     picture: Picture,
     boxes: list[Rectangle],
-    contents: bytes,
+    settings: Settings,
+    colours: int,
     key: bytes,
     salt: bytes,
     invert: Callable[[Array, Pattern], Array],
 ) -> Picture:
     """The faces come back in grey."""
-    radius, per_face, size, colours = _SETTINGS.unpack(contents)
-    for box, pattern in zip(boxes, _patterns(key, salt, Settings(radius, per_face, size), len(boxes)), strict=True):
+    radius, _, size = settings
+    for box, pattern in zip(boxes, _patterns(key, salt, settings, len(boxes)), strict=True):
         firsts = (np.unique(cells, return_index=True)[1] for cells in _cells(box, size))
         levels = (picture.pixels[box.slices][np.ix_(*firsts)] // (picture.white // 255)).astype(np.uint8)
         face = invert(levels[..., 0] if radius == 1 else codes_of_colours(levels), pattern)

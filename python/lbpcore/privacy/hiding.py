@@ -11,6 +11,7 @@ from lbpcore.descriptors.glyphs import reorder
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.inversion.methods import Method, invert
 from lbpcore.io.files import FilePath
+from lbpcore.io.layout import damage_named
 from lbpcore.io.picture import Picture
 from lbpcore.privacy import glyph, sealed
 from lbpcore.privacy.boxes import Rectangle, apart, rectangles
@@ -126,13 +127,17 @@ def restore(
     envelope, fingerprint = detach(name, data, key)
     picture = decode(name, data)
     check_visible(name, picture.pixels, fingerprint)
-    if envelope.scheme == "sealed":
-        return sealed.uncover(picture, envelope.boxes, envelope.contents), envelope
+    with damage_named(name, "from deappear"):
+        if rectangles(envelope.boxes, picture.pixels.shape) != envelope.boxes:
+            raise ValueError("a box crosses the photo's edge")
+        if envelope.scheme == "sealed":
+            return sealed.uncover(picture, envelope.boxes, envelope.contents), envelope
+        settings, colours = glyph.read_settings(picture, envelope.boxes, envelope.contents)
     if model is None or isinstance(model, str | PathLike):
         inverter = partial(invert, method=method, model=model, n_threads=n_threads)
     else:
         inverter = partial(_by_dictionary, name, model)
-    return glyph.uncover(picture, envelope.boxes, envelope.contents, key, envelope.salt, inverter), envelope
+    return glyph.uncover(picture, envelope.boxes, settings, colours, key, envelope.salt, inverter), envelope
 
 
 def _by_dictionary(name: str, model: "CoupledDictionary", codes: Array, pattern: Pattern) -> Array:

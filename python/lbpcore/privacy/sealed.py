@@ -26,5 +26,8 @@ def cover(picture: Picture, boxes: list[Rectangle]) -> tuple[Picture, bytes]:
 
 
 def uncover(picture: Picture, boxes: list[Rectangle], contents: bytes) -> Picture:
-    picture.pixels[_covered(picture, boxes)] = np.frombuffer(contents, picture.pixels.dtype.newbyteorder(">"))
+    covered = _covered(picture, boxes)
+    if len(contents) != np.count_nonzero(covered) * picture.pixels.itemsize:
+        raise ValueError("its hidden pixels do not fill its boxes")
+    picture.pixels[covered] = np.frombuffer(contents, picture.pixels.dtype.newbyteorder(">"))
     return picture

@@ -1,7 +1,6 @@
 """The photos that users give for hiding faces in."""
 
 import os
-from pathlib import Path
 from typing import TypeAlias
 
 import numpy as np
@@ -10,6 +9,7 @@ from PIL import Image
 
 from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.faces.photos import Photo
+from lbpcore.io.files import read_limited
 from lbpcore.io.images import check_single, open_image, safest_form
 from lbpcore.io.picture import Picture
 from lbpcore.privacy.envelope import CHUNK, has_envelope
@@ -25,11 +25,7 @@ def name_of(photo: object) -> str:
 
 
 def file_contents(photo: bytes | bytearray | str | os.PathLike[str]) -> bytes:
-    if not isinstance(photo, str | os.PathLike):
-        return bytes(photo)
-    if Path(photo).stat().st_size > _MAX_FILE_BYTES:
-        raise ValueError(f"{photo} is larger than the limit of {_MAX_FILE_BYTES:,} bytes")
-    return Path(photo).read_bytes()
+    return read_limited(photo, _MAX_FILE_BYTES) if isinstance(photo, str | os.PathLike) else bytes(photo)
 
 
 def decode(name: str, data: bytes) -> Picture:

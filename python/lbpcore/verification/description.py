@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from lbpcore import _core
 from lbpcore._arguments import Array
 from lbpcore.faces import EYES, SIDE
-from lbpcore.faces.landmarks import bundled_landmarker, eye_centres, to_pairs, to_points
+from lbpcore.faces.landmarks import MIRRORED, bundled_landmarker, eye_centres, to_pairs, to_points
 
-_MIRRORED = [3, 2, 1, 0, 4, 6, 5]  # Each landmark's counterpart.
 _STEP = 8
 _RADII = {"none": 2.0, "slope": 1.0, "edges": 1.0, "soft_edges": 4.0, "spots": 2.0}  # For each filter.
 
@@ -18,6 +18,17 @@ _RADII = {"none": 2.0, "slope": 1.0, "edges": 1.0, "soft_edges": 4.0, "spots": 2
 @dataclass(frozen=True, eq=False)
 class Description:
     """The arrays of the core's `FaceDescriptor`. A model keeps its own, so its templates never change."""
+
+    layout: ClassVar = {
+        "landmarker_shape": "f points 2",
+        "landmarker_stages": "i stages* 2",
+        "landmarker_weights": "f stages* moves* features*",
+        "shape": "f points 2",
+        "reach": "f 1",
+        "filters": "i channels",
+        "radii": "f channels",
+        "cells": "i cells 4",
+    }
 
     landmarker_shape: Array
     landmarker_stages: Array
@@ -50,7 +61,7 @@ def standard_description() -> Description:
     landmarker = bundled_landmarker()
     scale, shift = _core.fit_similarity(eye_centres(landmarker.mean_shape).tolist(), to_points(np.array(EYES)).tolist())
     points = scale * landmarker.mean_shape + shift
-    shape = to_pairs((points + SIDE - 1 - points[_MIRRORED].conj()) / 2)
+    shape = to_pairs((points + SIDE - 1 - points[MIRRORED].conj()) / 2)
     grid = [(x, y, 12, 12) for y in range(8, SIDE - 11, _STEP) for x in range(SIDE // 2 - 6, 15, -_STEP)]
     centres = (shape[:, None] + _STEP * (np.indices((3, 3)).reshape(2, 9).T - 1))[shape[:, 0] < SIDE / 2].reshape(-1, 2)
     around = [(x - 4, y - 4, 8, 8) for x, y in np.rint(centres).astype(int) if x <= SIDE / 2]

@@ -9,7 +9,8 @@ import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore.io.files import FilePath
-from lbpcore.io.model_file import read_model_file, write_model_file
+from lbpcore.io.layout import check_layout, damage_named
+from lbpcore.io.model_file import Contents, write_model_file
 from lbpcore.io.model_state import restore, state_of
 from lbpcore.verification.face_verifier import FaceVerifier
 
@@ -54,13 +55,24 @@ def write_gallery(path: FilePath, verifier: FaceVerifier, far: float, rows: Enro
     write_model_file(path, _KIND, contents, arrays | {"templates": rows.templates, "ids": rows.ids})
 
 
-def read_gallery(path: FilePath, verifier: FaceVerifier | None) -> tuple[FaceVerifier, float, Enrolments]:
+def read_gallery(
+    path: FilePath, contents: Contents, verifier: FaceVerifier | None
+) -> tuple[FaceVerifier, float, Enrolments]:
     """With the file's own model, unless `verifier` is given, which must make the same templates."""
-    kind, values, arrays = read_model_file(path)
+    kind, values, arrays = contents
     if kind != _KIND:
         raise ValueError(f"{path} holds a {kind}, not a gallery")
-    rows = Enrolments(np.array(values["names"], dtype=object), arrays.pop("templates"), arrays.pop("ids"))
-    own = restore(FaceVerifier, values["verifier"], arrays)
+    with damage_named(path):
+        names, templates, ids = values["names"], arrays.pop("templates"), arrays.pop("ids")
+        own = restore(FaceVerifier, values["verifier"], arrays)
+        check_layout({"far": "f"}, values, {})
+        own.threshold_at_far(values["far"])
+        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
+            raise ValueError("its names are not a list of text")
+        wanted = "float32", (len(names), len(own.projection_.offsets)), "uint64", (len(names),)
+        if (templates.dtype.name, templates.shape, ids.dtype.name, ids.shape) != wanted:
+            raise ValueError("its templates do not fit its names and its model")
+    rows = Enrolments(np.array(names, dtype=object), templates, ids)
     if verifier is not None and verifier.fingerprint() != own.fingerprint():
         raise ValueError(f"{path} was made with another model, whose templates mean nothing to this one")
     return verifier or own, values["far"], rows

@@ -13,7 +13,7 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.utils.validation import check_is_fitted
 
 from lbpcore import _core
-from lbpcore._arguments import Array, real_array, real_number, whole_number, with_plain_rows
+from lbpcore._arguments import Array, real_number, whole_number, with_plain_rows
 from lbpcore._runtime import Progress, execution, progress_callback
 from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.faces import SIDE
@@ -23,7 +23,14 @@ from lbpcore.io.people import Pairs, draw_pairs
 from lbpcore.verification.description import Description, standard_description
 from lbpcore.verification.false_accepts import FalseAccepts
 from lbpcore.verification.projection import Projection, learn_projection
-from lbpcore.verification.verifier import Verifier, aligned_faces, checked_pairs, score_pairs
+from lbpcore.verification.verifier import (
+    Verifier,
+    aligned_faces,
+    checked_pairs,
+    checked_templates,
+    score_pairs,
+    template_cosines,
+)
 
 _PARTS = 3
 _IMPOSTORS = 3_000_000
@@ -52,6 +59,8 @@ class FaceVerifier(Verifier):
         The one with the fewest errors on the training pairs, each scored by a fit that left its people out. It is
         None if there are too few people for that.
     """
+
+    layout: ClassVar = {"threshold_": "fiu?"}
 
     parts: ClassVar = {"description_": Description, "projection_": Projection, "false_accepts_": FalseAccepts}
     false_accepts_: FalseAccepts | None
@@ -119,10 +128,7 @@ class FaceVerifier(Verifier):
     def compare(self, first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
         """The cosine of templates, from -1 to 1."""
         check_is_fitted(self)
-        a, b, length = real_array("first", first), real_array("second", second), len(self.projection_.offsets)
-        if a.shape[-1:] != (length,) or b.shape[-1:] != (length,):
-            raise ValueError(f"this model's templates have {length} entries, not shapes {a.shape} and {b.shape}")
-        return np.asarray(np.einsum("...i,...i->...", a, b).clip(-1, 1), np.float64)
+        return template_cosines(*checked_templates(first, second, len(self.projection_.offsets)))
 
     def false_accept_rate(self, score: float) -> float:
         """The share of pairs of two people that score this much. Below those measured, it is an extrapolation."""
@@ -172,11 +178,16 @@ class FaceVerifier(Verifier):
         self.projection_ = learn(np.ones(len(features), bool))
         self.description_, self.threshold_, self.false_accepts_ = standard_description(), None, None
         if pairs and trials:
-            scores = [
-                pair_cosines(each.apply(features, self.n_threads), pairs.indices[inside]) for each, inside in trials
-            ]
+            scores = [self._trial_scores(each, features, pairs.indices[inside]) for each, inside in trials]
             self._set_threshold(np.concatenate(scores), np.concatenate([pairs.same[inside] for _, inside in trials]))
         return self
+
+    def _trial_scores(self, projection: Projection, features: Array, pairs: Array) -> Array:
+        used, places = np.unique(pairs, return_inverse=True)
+        parts = (
+            projection.apply(features[part], self.n_threads) for part in np.array_split(used, len(used) // 256 + 1)
+        )
+        return score_pairs(template_cosines, np.concatenate(list(parts)), places.reshape(pairs.shape))
 
 
 def _held_out(pairs: Pairs, groups: Array) -> Iterator[tuple[Array, Array]]:
@@ -187,10 +198,6 @@ def _held_out(pairs: Pairs, groups: Array) -> Iterator[tuple[Array, Array]]:
     if len(set(pairs.same[first == second])) == 2:
         for third in np.unique(first[first == second]):
             yield thirds == third, (first == third) & (second == third)
-
-
-def pair_cosines(templates: Array, pairs: Array) -> Array:
-    return score_pairs(lambda first, second: np.einsum("ij,ij->i", first, second), templates, pairs)
 
 
 def _batch(aligned: ArrayLike) -> NDArray[np.uint8]:

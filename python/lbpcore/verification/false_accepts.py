@@ -1,7 +1,7 @@
 """How often two different people reach a score."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -16,6 +16,9 @@ _FAR_LEVEL = 8.0  # Its tanh is as near to 1 as float32 cosines come.
 @dataclass(frozen=True, eq=False)
 class FalseAccepts:
     """A curve through measured rates, which goes on beyond them with an exponential tail in artanh(score)."""
+
+    layout: ClassVar = {"levels": "f levels", "log_rates": "f levels"}
+    optional: ClassVar = True
 
     levels: Array
     """Rising artanh(score)."""

@@ -15,6 +15,7 @@ from lbpcore.distances import nearest_neighbors
 from lbpcore.faces import Detector, align
 from lbpcore.faces.photos import Photo
 from lbpcore.io.files import FilePath
+from lbpcore.io.model_file import Contents, read_model_file
 from lbpcore.verification.enrolments import Enrolments, read_gallery, write_gallery
 from lbpcore.verification.face_verifier import FaceVerifier
 
@@ -52,7 +53,11 @@ class Gallery:
     @classmethod
     def load(cls, path: FilePath, verifier: FaceVerifier | None = None) -> Self:
         """The file has its model in it. A `verifier` must be that model, though it may have been calibrated anew."""
-        model, far, rows = read_gallery(path, verifier)
+        return cls._of_file(path, read_model_file(path), verifier)
+
+    @classmethod
+    def _of_file(cls, path: FilePath, contents: Contents, verifier: FaceVerifier | None) -> Self:
+        model, far, rows = read_gallery(path, contents, verifier)
         gallery = cls(model, far)
         gallery._parts, gallery._seen = [rows], {Path(path).resolve(): (rows.ids, 0)}
         return gallery
@@ -63,7 +68,7 @@ class Gallery:
         with self._lock, FileLock(target.with_name(f".{target.name}.lock")):
             rows = self._rows()
             if target.exists():
-                _, far, theirs = read_gallery(path, self._verifier)
+                _, far, theirs = read_gallery(path, read_model_file(path), self._verifier)
                 self.far = self.far if target in self._seen else min(self.far, far)
                 seen, removals = self._seen.get(target, (rows.ids[:0], 0))
                 removed = set(self._removed[removals:])

@@ -1,6 +1,6 @@
 """LBP-Faces: a face described by its distances to typical eyes, noses and mouths."""
 
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,7 +8,7 @@ from scipy.ndimage import gaussian_filter
 from sklearn.linear_model import LogisticRegression
 from sklearn.utils.validation import check_is_fitted
 
-from lbpcore._arguments import Array, real_array, real_number, whole_number
+from lbpcore._arguments import Array, real_number, whole_number
 from lbpcore._runtime import Progress, progress_callback
 from lbpcore.descriptors.histograms import lbp_histograms
 from lbpcore.descriptors.pattern import Pattern
@@ -18,7 +18,15 @@ from lbpcore.faces import COMPONENTS, SIDE
 from lbpcore.io.people import Pairs
 from lbpcore.learning.arguments import Seed, draw_seed
 from lbpcore.learning.kmeans import ClusterMetric, KMeans, Seeding
-from lbpcore.verification.verifier import Verifier, aligned_faces, checked_pairs, score_pairs
+from lbpcore.verification.verifier import (
+    Verifier,
+    aligned_faces,
+    checked_pairs,
+    checked_templates,
+    score_pairs,
+    template_cosines,
+    unit_vectors,
+)
 
 _RING = Pattern.circular(8, 4)
 _GAMMA = 0.2
@@ -57,6 +65,14 @@ class LBPFaces(Verifier):
     threshold_ : float or None
         The one with the fewest errors on the training pairs, if there were any.
     """
+
+    layout: ClassVar = {
+        "centroids_": "f 7 clusters 256",
+        "means_": "f? 7 clusters",
+        "whitening_": "f? 7 clusters clusters",
+        "weights_": "fiu 7",
+        "threshold_": "fiu?",
+    }
 
     means_: Array | None
     whitening_: Array | None
@@ -101,7 +117,7 @@ class LBPFaces(Verifier):
     def compare(self, first: ArrayLike, second: ArrayLike) -> NDArray[np.float64]:
         """The weighted mean of the components' cosines, from -1 to 1."""
         check_is_fitted(self)
-        return np.asarray(self._cosines(real_array("first", first), real_array("second", second)) @ self.weights_)
+        return np.asarray(self._cosines(*checked_templates(first, second, self._length)) @ self.weights_)
 
     def histograms(self, aligned: ArrayLike) -> NDArray[np.float32]:
         """Each component's root histogram, of shape (..., 7, 256). It needs no fit."""
@@ -164,20 +180,15 @@ class LBPFaces(Verifier):
         vectors = distances
         if self.whitening_ is not None:
             vectors = ((distances - self.means_).swapaxes(0, 1) @ self.whitening_).swapaxes(0, 1)
-        vectors = vectors / np.maximum(np.linalg.norm(vectors, axis=2, keepdims=True), 1e-12)
-        return np.asarray(vectors.reshape(len(vectors), self._length))
+        return unit_vectors(vectors).reshape(len(vectors), self._length)
 
     @property
     def _length(self) -> int:
         return int(self.centroids_[..., 0].size)
 
     def _cosines(self, first: Array, second: Array) -> Array:
-        if first.shape[-1:] != (self._length,) or second.shape[-1:] != first.shape[-1:]:
-            raise ValueError(
-                f"this model's templates have {self._length} entries, not shapes {first.shape} and {second.shape}"
-            )
         by_component = (each.reshape(*each.shape[:-1], *self.centroids_.shape[:2]) for each in (first, second))
-        return np.asarray(np.einsum("...i,...i->...", *by_component), np.float64)
+        return template_cosines(*by_component)
 
     def _fit_pairs(self, templates: Array, pairs: Pairs) -> None:
         if self.learn_weights:

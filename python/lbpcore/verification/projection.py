@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy.linalg import eigh
@@ -10,6 +11,7 @@ from lbpcore import _core
 from lbpcore._arguments import Array
 from lbpcore._runtime import execution
 from lbpcore.distances import nearest_neighbors
+from lbpcore.verification.verifier import unit_vectors
 
 _CELL_COMPONENTS = 16
 _DAMPING = 10.0  # Of the mean variance, added to each before whitening.
@@ -21,6 +23,8 @@ _NEIGHBOURS = 5
 @dataclass(frozen=True, eq=False)
 class Projection:
     """The arrays of the core's `FaceProjection`. The large ones are float16, in memory as in a file."""
+
+    layout: ClassVar = {"cell_weights": "f reduced bins", "weights": "f entries reduced", "offsets": "f entries"}
 
     cell_weights: Array
     weights: Array
@@ -56,8 +60,7 @@ def learn_projection(
     variances, directions = _principal(reduced, n_components)
     weights = (directions / np.sqrt(variances + floor)).astype(np.float32)
 
-    whitened = reduced @ weights
-    whitened /= np.maximum(np.linalg.norm(whitened, axis=1, keepdims=True), 1e-12)
+    whitened = unit_vectors(reduced @ weights)
     wanted = round(_PAIRS_FOR_A_FACE * len(chosen)) - len(genuine)
     pairs = np.concatenate([genuine, _likely_pairs(whitened, wanted, n_threads)])
     differences = np.subtract(*whitened[pairs.T], dtype=np.float64)

@@ -64,6 +64,23 @@ def score_pairs(compare: Callable[[Array, Array], Array], templates: Array, pair
     return np.concatenate([compare(*templates[block.T]) for block in np.array_split(pairs, len(pairs) // 1024 + 1)])
 
 
+def unit_vectors(vectors: Array) -> Array:
+    """Along the last axis. Zeros stay zeros."""
+    return np.asarray(vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12))
+
+
+def template_cosines(first: Array, second: Array) -> NDArray[np.float64]:
+    """Of vectors of norm 1, along the last axis."""
+    return np.asarray(np.einsum("...i,...i->...", first, second).clip(-1, 1), np.float64)
+
+
+def checked_templates(first: ArrayLike, second: ArrayLike, length: int) -> tuple[Array, Array]:
+    a, b = real_array("first", first), real_array("second", second)
+    if a.shape[-1:] != (length,) or b.shape[-1:] != (length,):
+        raise ValueError(f"this model's templates have {length} entries, not shapes {a.shape} and {b.shape}")
+    return a, b
+
+
 def aligned_faces(aligned: ArrayLike) -> Array:
     faces = real_array("aligned", aligned)
     if faces.ndim not in (2, 3) or faces.shape[-2:] != (SIDE, SIDE):

@@ -56,4 +56,11 @@ LBPCORE_INLINE Bytes add_bit(Bytes bytes, Bytes weight, Bytes where) {
 LBPCORE_INLINE Bytes repeat_byte(int value) { return _mm256_set1_epi8(static_cast<char>(value)); }
 LBPCORE_INLINE void store_bytes(std::uint8_t* to, Bytes bytes) { store_words(to, bytes); }
 
+LBPCORE_INLINE unsigned lanes_at_most(__m256 a, __m256 b) {
+  return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_LE_OQ));
+}
+LBPCORE_INLINE unsigned lanes_at_most(__m256d a, __m256d b) {
+  return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ));
+}
+
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -73,12 +73,8 @@ LBPCORE_INLINE Index list_lanes(__mmask16 lanes, Index first, std::int32_t* out)
       out, _mm512_maskz_compress_epi32(lanes, _mm512_add_epi32(numbers, _mm512_set1_epi32(static_cast<int>(first)))));
   return _mm_popcnt_u32(lanes);
 }
-LBPCORE_INLINE Index list_lanes_at_most(__m512 a, __m512 b, Index first, std::int32_t* out) {
-  return list_lanes(_mm512_cmp_ps_mask(a, b, _CMP_LE_OQ), first, out);
-}
-LBPCORE_INLINE Index list_lanes_at_most(__m512d a, __m512d b, Index first, std::int32_t* out) {
-  return list_lanes(_mm512_cmp_pd_mask(a, b, _CMP_LE_OQ), first, out);
-}
+LBPCORE_INLINE unsigned lanes_at_most(__m512 a, __m512 b) { return _mm512_cmp_ps_mask(a, b, _CMP_LE_OQ); }
+LBPCORE_INLINE unsigned lanes_at_most(__m512d a, __m512d b) { return _mm512_cmp_pd_mask(a, b, _CMP_LE_OQ); }
 
 LBPCORE_INLINE __m512 blend_less(__m512 a, __m512 b, __m512 yes, __m512 no) {
   return _mm512_mask_blend_ps(_mm512_cmp_ps_mask(a, b, _CMP_LT_OQ), no, yes);

@@ -46,4 +46,13 @@ LBPCORE_INLINE Bytes add_bit(Bytes bytes, Bytes weight, Bytes where) { return vb
 LBPCORE_INLINE Bytes repeat_byte(int value) { return vdupq_n_u8(static_cast<std::uint8_t>(value)); }
 LBPCORE_INLINE void store_bytes(std::uint8_t* to, Bytes bytes) { vst1q_u8(to, bytes); }
 
+LBPCORE_INLINE unsigned lanes_at_most(float32x4_t a, float32x4_t b) {
+  constexpr std::uint32_t bits[] = {1, 2, 4, 8};
+  return vaddvq_u32(vandq_u32(vcleq_f32(a, b), vld1q_u32(bits)));
+}
+LBPCORE_INLINE unsigned lanes_at_most(float64x2_t a, float64x2_t b) {
+  constexpr std::uint64_t bits[] = {1, 2};
+  return static_cast<unsigned>(vaddvq_u64(vandq_u64(vcleq_f64(a, b), vld1q_u64(bits))));
+}
+
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

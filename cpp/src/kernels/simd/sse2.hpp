@@ -46,4 +46,7 @@ LBPCORE_INLINE Bytes add_bit(Bytes bytes, Bytes weight, Bytes where) {
 LBPCORE_INLINE Bytes repeat_byte(int value) { return _mm_set1_epi8(static_cast<char>(value)); }
 LBPCORE_INLINE void store_bytes(std::uint8_t* to, Bytes bytes) { store_words(to, bytes); }
 
+LBPCORE_INLINE unsigned lanes_at_most(__m128 a, __m128 b) { return _mm_movemask_ps(_mm_cmple_ps(a, b)); }
+LBPCORE_INLINE unsigned lanes_at_most(__m128d a, __m128d b) { return _mm_movemask_pd(_mm_cmple_pd(a, b)); }
+
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -1,5 +1,6 @@
 """What the training commands share."""
 
+import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,7 +22,15 @@ checkpoint_every = click.option(
     default=30,
     help="How often to write MODEL.checkpoint, from which the same command resumes.",
 )
-output = click.option("-o", "--output", type=options.ANY_PATH, required=True, help="The model file.")
+
+
+def _file_name(_context: click.Context, _option: click.Parameter, text: str) -> Path:
+    if text.endswith(("/", os.sep)):
+        raise click.BadParameter(f"{text} names a folder, and a model is one file")
+    return Path(text)
+
+
+output = click.option("-o", "--output", metavar="PATH", callback=_file_name, required=True, help="The model file.")
 
 
 @contextmanager
@@ -29,7 +38,6 @@ def resumable(output: Path, seconds: float) -> Iterator["Checkpoint"]:
     """The checkpoint beside `output`. It goes once the block has written the model."""
     from lbpcore.io.checkpoint import Checkpoint
 
-    output.parent.mkdir(parents=True, exist_ok=True)
     path = output.with_name(f"{output.name}.checkpoint")
     yield Checkpoint(path, seconds)
     path.unlink(missing_ok=True)

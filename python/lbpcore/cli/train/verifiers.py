@@ -55,7 +55,6 @@ def lbp_faces(
     else:
         model.fit(list(faces.values()))
         outcome = "no threshold, which needs two people's subfolders and two photos in one"
-    output.parent.mkdir(parents=True, exist_ok=True)
     save(model, output)
     result = {"model": str(output), "faces": len(faces), "threshold": model.threshold_}
     batch.finish(result, as_json, f"Wrote {output}: {len(faces)} faces, and {outcome}")
@@ -98,7 +97,6 @@ def verifier(
     model.fit_people(list(faces.values()), np.array([names[path] for path in faces], object), random_state)
     if model.threshold_ is None:
         raise ValueError(f"{folder} has too few people to set a threshold on some that training left out")
-    output.parent.mkdir(parents=True, exist_ok=True)
     save(model, output)
     far = model.false_accept_rate(model.threshold_)
     result = {"model": str(output), "faces": len(faces), "threshold": model.threshold_, "far": far}

@@ -1,7 +1,7 @@
 /// Lower bounds on the distances from many samples to one panel of centroids.
 #pragma once
 
-#include "kernels/rows.hpp"
+#include "kernels/screen.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 
@@ -49,8 +49,8 @@ void bound_panel(const PanelScan<T>& given) {
     V least = V::repeat(largest<T>);
     LBPCORE_UNROLL
     for (Index at = 0; at < panel_centroids; at += V::lanes) {
-      const V bound = if_less(abs(V::count_from(static_cast<T>(at)) - own), V::repeat(1), V::repeat(largest<T>),
-                              bound_at(at) + V::load(scan.offsets + at));
+      const V bound =
+          if_less(abs(V::count_from(static_cast<T>(at)) - own), V::repeat(1), V::repeat(largest<T>), bound_at(at));
       bound.store(scan.bounds + i * panel_centroids + at);
       least = min(least, bound);
     }
@@ -58,24 +58,19 @@ void bound_panel(const PanelScan<T>& given) {
   };
   if (scan.quanta == nullptr) {
     scan_panel<Term::absolute_difference>(scan.samples, scan.panel, [&](Index i, const T* sums) LBPCORE_INLINE_LAMBDA {
-      close(i, [&](Index at) { return V::load(sums + at) * V::repeat(scan.shrink); });
+      close(i, [&](Index at) {
+        return V::load(sums + at) * V::repeat(scan.screening.shrink) + V::load(scan.screening.offsets + at);
+      });
     });
     return;
   }
   const Rows<std::int32_t> quanta{scan.quanta, scan.quanta_length, scan.quanta_length, scan.samples.indices,
                                   scan.samples.count};
-  scan_panel<Term::product>(
-      quanta, scan.quantised_panel, [&](Index i, const std::int32_t* products) LBPCORE_INLINE_LAMBDA {
-        constexpr auto unit = static_cast<T>(1.0 / quantum_scale / quantum_scale);
-        T cosines[panel_centroids];
-        for (Index at = 0; at < panel_centroids; ++at) cosines[at] = static_cast<T>(products[at]);
-        const T norm = scan.sample_norms[quanta.indices[i]];
-        close(i, [&](Index at) {
-          const V most = multiply_add(V::load(cosines + at), V::repeat(unit), V::repeat(scan.cosine_error));
-          return multiply_subtract(most, V::load(scan.norms + at) * V::repeat(2 * norm),
-                                   V::repeat(norm * norm * scan.shrink));
-        });
-      });
+  scan_panel<Term::product>(quanta, scan.quantised_panel,
+                            [&](Index i, const std::int32_t* products) LBPCORE_INLINE_LAMBDA {
+                              const T norm = scan.sample_norms[quanta.indices[i]];
+                              close(i, [&](Index at) { return least_cost(scan.screening, norm, products, at); });
+                            });
 }
 
 template <typename T>

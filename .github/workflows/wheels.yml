@@ -1,0 +1,59 @@
+# Builds and tests every wheel. Publishing a GitHub release uploads them to PyPI.
+name: Wheels
+
+on:
+  release:
+    types: [published]
+  pull_request:
+    paths: [.github/workflows/wheels.yml, pyproject.toml, "**/CMakeLists.txt", "cpp/cmake/**"]
+  workflow_dispatch:
+
+permissions:
+  contents: read
+
+jobs:
+  sdist:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - run: pipx run build --sdist
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-source
+          path: dist/*.tar.gz
+
+  wheels:
+    strategy:
+      fail-fast: false
+      matrix:
+        os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2022]
+    runs-on: ${{ matrix.os }}
+    steps:
+      - uses: actions/checkout@v4
+      # Homebrew's OpenMP needs the macOS that it was built on. This one runs on all that the wheel is tagged for.
+      - if: runner.os == 'macOS'
+        uses: mamba-org/setup-micromamba@v2
+      - if: runner.os == 'macOS'
+        run: |
+          micromamba create --yes --prefix "$RUNNER_TEMP/openmp" --channel conda-forge llvm-openmp=11.1.0
+          echo "OpenMP_ROOT=$RUNNER_TEMP/openmp" >> "$GITHUB_ENV"
+      - uses: pypa/cibuildwheel@v4.4.0
+      - uses: actions/upload-artifact@v4
+        with:
+          name: dist-${{ matrix.os }}
+          path: wheelhouse/*.whl
+
+  publish:
+    if: github.event_name == 'release'
+    needs: [sdist, wheels]
+    runs-on: ubuntu-latest
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: dist-*
+          path: dist
+          merge-multiple: true
+      - uses: pypa/gh-action-pypi-publish@release/v1
