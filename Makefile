@@ -48,7 +48,8 @@ lint-workflows: build/tools
 build/tools:
 	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge actionlint "eigen>=5"
 
-format: $(VENV)/lint.group
+format: $(VENV)/installed $(VENV)/lint.group
+	$(BIN)/python tools/write_api.py docs/api.md
 	$(BIN)/ruff check --fix-only
 	$(BIN)/ruff format
 	$(BIN)/clang-format -i $(CPP_FILES)

@@ -9,7 +9,7 @@ from pathlib import Path
 import lbpcore
 from benchmarks import circular, data, distances, faces, histograms, inversion, kmeans, ksvd, lbp, pursuit, small
 from benchmarks.harness import Row, configure, duration
-from benchmarks.sweep import clustering, coding, images, neighbours, race, scores
+from benchmarks.sweep import clustering, coding, commands, cpp, images, neighbours, race, scores
 
 SUITES: dict[str, Callable[[Path], Iterator[Row]]] = {
     "lbp": lbp.rows,
@@ -26,6 +26,8 @@ SUITES: dict[str, Callable[[Path], Iterator[Row]]] = {
         f"sweep-{module.__name__.split('.')[-1]}": partial(race.rows, module.cases)
         for module in (images, neighbours, coding, clustering, scores)
     },
+    "sweep-commands": commands.rows,
+    "sweep-cpp": cpp.rows,
 }
 
 

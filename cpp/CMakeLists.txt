@@ -35,6 +35,7 @@ add_library(lbpcore STATIC
   src/kmeans/centroids.cpp
   src/kmeans/group_assigner.cpp
   src/kmeans/kmeans.cpp
+  src/kmeans/labelling.cpp
   src/ksvd/atom_error.cpp
   src/ksvd/atom_update.cpp
   src/ksvd/ksvd.cpp

@@ -26,6 +26,22 @@ def test_a_pages_code_runs_and_its_assertions_hold(page, tmp_path, monkeypatch):
     exec("\n".join(re.findall(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)), {})
 
 
+def test_the_api_page_is_current(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "api.md")])
+    runpy.run_path(str(ROOT / "tools/write_api.py"), run_name="__main__")
+    assert (tmp_path / "api.md").read_text("utf-8") == (ROOT / "docs/api.md").read_text("utf-8"), "run make format"
+
+
+@pytest.mark.parametrize("page", [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")], ids=lambda page: page.name)
+def test_a_pages_links_lead_somewhere(page):
+    for file, heading in re.findall(r"\]\(([\w./-]*)#?([\w-]*)\)", page.read_text("utf-8")):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if heading:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text("utf-8"))
+            assert heading in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
 def test_docstring_examples_hold():
     names = [module.name for module in pkgutil.walk_packages(lbpcore.__path__, "lbpcore.") if "._" not in module.name]
     names = [name for name in names if not re.search("network|neural_training", name)]  # They need PyTorch.

@@ -15,9 +15,9 @@ jobs:
   sdist:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       - run: pipx run build --sdist
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: dist-source
           path: dist/*.tar.gz
@@ -29,7 +29,7 @@ jobs:
         os: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2022]
     runs-on: ${{ matrix.os }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
       # Homebrew's OpenMP needs the macOS that it was built on. This one runs on all that the wheel is tagged for.
       - if: runner.os == 'macOS'
         uses: mamba-org/setup-micromamba@v2
@@ -37,8 +37,12 @@ jobs:
         run: |
           micromamba create --yes --prefix "$RUNNER_TEMP/openmp" --channel conda-forge llvm-openmp=11.1.0
           echo "OpenMP_ROOT=$RUNNER_TEMP/openmp" >> "$GITHUB_ENV"
-      - uses: pypa/cibuildwheel@v4.4.0
-      - uses: actions/upload-artifact@v4
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.13"
+      - run: python -m pip install "cibuildwheel==4.*"
+      - run: python -m cibuildwheel --output-dir wheelhouse
+      - uses: actions/upload-artifact@v6
         with:
           name: dist-${{ matrix.os }}
           path: wheelhouse/*.whl
@@ -51,7 +55,7 @@ jobs:
     permissions:
       id-token: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v6
         with:
           pattern: dist-*
           path: dist

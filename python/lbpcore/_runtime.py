@@ -4,8 +4,6 @@ import math
 import os
 from collections.abc import Callable
 from functools import cache
-from importlib import import_module
-from types import ModuleType
 from typing import TypeAlias
 
 from lbpcore import _core
@@ -86,24 +84,6 @@ def require_memory(n_bytes: float, purpose: str, limit: int | None = None) -> No
     _core.require_memory(
         n_bytes, purpose, _core.Execution(1, min(filter(None, (limit, _memory_quota())), default=0), None)
     )
-
-
-def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
-    """Imports an optional dependency, or says how to install it."""
-    try:
-        return import_module(module)
-    except ImportError as error:
-        package = module.partition(".")[0]
-        raise ImportError(f'{purpose} needs {package}: run pip install ".[{extra}]" in the lbpcore clone') from error
-
-
-def missing_extra(need: Callable[[], object]) -> str | None:
-    """What `import_extra` says if `need` fails, for a run that can leave that part out and report it."""
-    try:
-        need()
-    except ImportError as error:
-        return str(error)
-    return None
 
 
 def info() -> dict[str, str | int | bool]:

@@ -6,34 +6,19 @@
 #include <utility>
 #include <vector>
 
+#include "inversion/neighbourhoods.hpp"
+
 namespace lbpcore {
 namespace {
 
 using Place = std::int32_t;
 using Levels = Buffer<std::int32_t>;
 constexpr int white = 255;
-constexpr int unbound = -(1 << 30);  // A gap that always holds.
-
-/// The least that the neighbour exceeds the centre by, and the reverse, by `Relation` from `at_most`.
-constexpr int gaps[2][6] = {{unbound, unbound, 0, 1, 0, unbound}, {0, 1, 0, unbound, unbound, unbound}};
-
-/// Calls `visit(other, gap, tied)` for the pixels linked to one, which must exceed it by `gap` if `Upwards`, and
-/// otherwise fall short of it.
-template <bool Upwards, typename Visit>
-void for_each_linked(const Links& links, Index place, const Visit& visit) {
-  for (const kernels::Link& link : links.all()) {
-    const Index offset = link.offsets[0];
-    const Relation own = link.relations[place];
-    const Relation theirs = link.relations[place - offset];
-    visit(place + offset, gaps[!Upwards][static_cast<int>(own) + 2], own == Relation::equal);
-    visit(place - offset, gaps[Upwards][static_cast<int>(theirs) + 2], theirs == Relation::equal);
-  }
-}
 
 /// The groups of pixels that ties join, each after every group that it must exceed.
 class Plateaus {
  public:
-  Plateaus(const Links& links, Job& job) : links_(links), job_(job) {
+  Plateaus(const Links& links, const Crew& crew) : linked_(links, crew), job_(crew.job) {
     const Canvas& canvas = links.canvas();
     const Index pixels = canvas.size.height * canvas.size.width;
     members_ = Buffer<Place>(pixels + 1);
@@ -55,7 +40,7 @@ class Plateaus {
         order_.push_back(plateau);
         lower[plateau] = -1;
         for_each_member(plateau, [&](Index place) {
-          for_each_linked<true>(links, place, [&](Index other, int gap, bool tied) {
+          linked_.for_each<true>(place, [&](Index other, int gap, bool tied) {
             const int pushed = (gap >= 0) & !tied;
             ready[waiting] = plateau_of[other];
             waiting += pushed & ((lower[plateau_of[other]] -= pushed) == 0);
@@ -74,12 +59,11 @@ class Plateaus {
     constexpr int sign = Upwards ? 1 : -1;
     for (size_t step = 0; step < order_.size(); ++step) {
       const Place plateau = order_[Upwards ? step : order_.size() - 1 - step];
-      int level = unbound;
+      int level = Neighbourhoods::unbound;
       for_each_member(plateau, [&](Index place) {
         level = std::max(level, sign * levels[place]);
-        for_each_linked<!Upwards>(links_, place, [&](Index other, int gap, bool /*tied*/) {
-          level = std::max(level, sign * levels[other] + gap);
-        });
+        linked_.for_each<!Upwards>(
+            place, [&](Index other, int gap, bool /*tied*/) { level = std::max(level, sign * levels[other] + gap); });
       });
       for_each_member(plateau, [&](Index place) { levels[place] = sign * level; });
     }
@@ -103,7 +87,7 @@ class Plateaus {
     join(seed);
     Index lower = 0;
     for (Place member = starts_.back(); member < end; ++member) {
-      for_each_linked<false>(links_, members_[member], [&](Index other, int gap, bool tied) {
+      linked_.for_each<false>(members_[member], [&](Index other, int gap, bool tied) {
         lower += (gap >= 0) & !tied;
         if (tied & (plateau_of[other] == 0)) join(other);
       });
@@ -112,7 +96,7 @@ class Plateaus {
     return lower;
   }
 
-  const Links& links_;
+  Neighbourhoods linked_;
   Job& job_;
   Buffer<Place> members_;
   std::vector<Place> starts_;
@@ -136,7 +120,7 @@ void enforce(const Links& links, const Plateaus& plateaus, Levels& levels) {
 
 bool satisfy_exactly(const Links& links, Buffer<float>& levels, const Crew& crew) {
   const Canvas& canvas = links.canvas();
-  const Plateaus plateaus(links, crew.job);
+  const Plateaus plateaus(links, crew);
   if (!plateaus.ordered()) return false;
   Levels sides[2];
   const auto settle = [&](Index side, int /*worker*/) {

@@ -23,6 +23,10 @@ class Links {
 
   const Canvas& canvas() const { return canvas_; }
   const std::vector<kernels::Link>& all() const { return links_; }
+  /// The rows and columns from the centre to a link's first pixel.
+  Reach step(std::size_t link) const {
+    return {sampling_.samples[bits_[link].forward].top, sampling_.samples[bits_[link].forward].left};
+  }
   bool whole_pixels() const { return sampling_.arithmetic == kernels::Arithmetic::whole_pixels; }
 
   /// The most that the links' squared differences sum to, on a slope of 1.

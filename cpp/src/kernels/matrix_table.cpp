@@ -3,6 +3,7 @@
 #include "kernels/distance.hpp"
 #include "kernels/product.hpp"
 #include "kernels/pursuit.hpp"
+#include "kernels/sums.hpp"
 #include "kernels/transpose.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {

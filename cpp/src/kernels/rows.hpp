@@ -25,6 +25,12 @@ LBPCORE_INLINE Rows<T> part_of(const Rows<T>& rows, Index first, Index count) {
   return {rows.data + first * rows.stride, rows.stride, rows.length, nullptr, count};
 }
 
+/// Asks for the start of a row, and the hardware follows on.
+template <typename T>
+LBPCORE_INLINE void prefetch_row(const Rows<T>& rows, Index i, Index most_bytes = 768) {
+  for (Index at = 0; at < lesser(rows.length * Index{sizeof(T)}, most_bytes); at += 64) prefetch(row_at(rows, i), at);
+}
+
 /// A row that is shorter than a vector, followed by zeros.
 template <typename T>
 LBPCORE_INLINE Vector<T> load_short(const T* row, Index length) {
@@ -163,10 +169,8 @@ void add_rows(const Rows<T>& rows, const T* weights, T sign, T* out) {
     const T* group[group_size];
     for (Index r = 0; r < count; ++r) group[r] = row_at(rows, first + r);
     // No hardware prefetcher can guess which rows come next.
-    for (Index r = first + 2 * group_size; r < lesser(rows.count, first + 3 * group_size); ++r) {
-      for (Index at = 0; at < lesser<Index>(rows.length * Index{sizeof(T)}, 256); at += 64)
-        prefetch(row_at(rows, r), at);
-    }
+    for (Index r = first + 2 * group_size; r < lesser(rows.count, first + 3 * group_size); ++r)
+      prefetch_row(rows, r, 256);
     add_group(group, weights + first, count, rows.length, sign, out);
   }
 }

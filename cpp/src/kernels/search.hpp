@@ -22,6 +22,7 @@ void search_rows(const Queries<T>& queries, const Rows<T>& gallery) {
     for (Index first = 0; first < gallery.count; first += step) {
       const Rows<T> some = part_of(gallery, first, lesser(step, gallery.count - first));
       for (Index query = 0; query < queries.rows.count; ++query) {
+        if (first == 0 && query + 4 < queries.rows.count) prefetch_row(queries.rows, query + 4);
         sum_rows<decltype(kind)::value>(some, row_at(queries.rows, query), costs, Unchecked{});
         Neighbour<T>* heap = queries.heaps + query * queries.count;
         for (Index i = 0; i < some.count; ++i) offer(heap, queries.count, {costs[i], first + i});
@@ -40,6 +41,11 @@ void search_in_lanes(const Queries<T> queries, const Rows<T> gallery) {
   for (Index first = 0; first < queries.rows.count; first += width) {
     const Index size = lesser(width, queries.rows.count - first);
     if (size < width) std::memset(columns, 0, gallery.length * width * sizeof(T));
+    // No hardware prefetcher can guess which of the listed rows come next.
+    for (Index r = first + width;
+         queries.rows.indices != nullptr && gallery.length > 8 && r < lesser(queries.rows.count, first + 2 * width);
+         ++r)
+      prefetch_row(queries.rows, r);
     transpose(part_of(queries.rows, first, size), columns, width);
     V best[vectors];
     V second[vectors];

@@ -16,9 +16,9 @@
 #include <limits>
 
 #include "kernels/table.hpp"
+#include "support/bits.hpp"
 
 #ifdef _MSC_VER
-#include <intrin.h>
 #define LBPCORE_INLINE __forceinline
 #define LBPCORE_INLINE_LAMBDA
 #define LBPCORE_UNROLL
@@ -70,17 +70,6 @@ LBPCORE_INLINE T magnitude(T a) {
 template <typename T>
 LBPCORE_INLINE T root(T a) {
   return Eigen::numext::sqrt(a);
-}
-
-/// The place of the lowest bit that is set. There must be one.
-LBPCORE_INLINE Index lowest_bit(unsigned bits) {
-#ifdef _MSC_VER
-  unsigned long place;
-  _BitScanForward(&place, bits);
-  return place;
-#else
-  return __builtin_ctz(bits);
-#endif
 }
 
 LBPCORE_INLINE auto at_least(const std::uint8_t* a, const std::uint8_t* b) {

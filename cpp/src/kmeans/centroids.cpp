@@ -3,6 +3,8 @@
 #include <numeric>
 #include <utility>
 
+#include "support/prefetch.hpp"
+
 namespace lbpcore {
 namespace {
 
@@ -47,7 +49,7 @@ void CentroidUpdater<Scalar>::apply(const std::vector<Move>& moves) {
   const std::int32_t* labels = assigner_.labels();
   // Each thread takes some of the clusters through all the moves in order, so the sums do not depend on the threads.
   const Index shares =
-      sums_.cols >= 32 && static_cast<Index>(moves.size()) * sums_.cols > (1 << 16) ? job_.threads() : 1;
+      sums_.cols >= 16 && static_cast<Index>(moves.size()) * sums_.cols > (1 << 16) ? job_.threads() : 1;
   job_.for_each(shares, [&](Index share, int /*worker*/) {
     const Index first = centroids_.rows * share / shares;
     const Index end = centroids_.rows * (share + 1) / shares;
@@ -65,7 +67,9 @@ void CentroidUpdater<Scalar>::apply(const std::vector<Move>& moves) {
       weights_[cluster] += weight;
       changed_[cluster] = 1;
     };
-    for (const Move move : moves) {
+    for (std::size_t i = 0; i < moves.size(); ++i) {
+      const Move move = moves[i];
+      if (i + 8 < moves.size()) ask_for(space_.samples.row(moves[i + 8].sample), sums_.cols);
       if (space_.weight(move.sample) == 0) continue;
       change(move.from, move.sample, -1);
       change(labels[move.sample], move.sample, 1);

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "kmeans/grouping.hpp"
+#include "support/prefetch.hpp"
 
 namespace lbpcore {
 namespace {
@@ -125,16 +126,27 @@ void GroupAssigner<Scalar>::assign_tile(Index first, Index end, Worker& worker) 
   const auto loosen = search_kernels<Scalar>().loosen;
   const auto list_at_most = real_kernels<Scalar>().list_at_most;
   worker.counts.assign(groups_, 0);
+  std::int32_t doubtful[tile_size];
+  Scalar nearest_others[tile_size];
+  Index doubts = 0;
   for (Index sample = first; sample < end; ++sample) {
+    const Scalar drift = drifts_[std::max(0, labels_[sample])];
+    nearest_others[doubts] = labels_[sample] < 0 ? 0 : loosen(lower(sample), group_drifts_.data(), lower_stride_);
+    upper_[sample] =
+        std::min(unbounded<Scalar>, (upper_[sample] + drift) * (1 + 2 * std::numeric_limits<Scalar>::epsilon()));
+    doubtful[doubts] = static_cast<std::int32_t>(sample);
+    doubts += upper_[sample] >= nearest_others[doubts];
+  }
+  for (Index doubt = 0; doubt < doubts; ++doubt) {
+    if (doubt + 4 < doubts) ask_for(space_.samples.row(doubtful[doubt + 4]), centroids_.cols);
+    const Index sample = doubtful[doubt];
     Scalar* bounds = lower(sample);
     Scalar& cost = worker.costs[sample - first] = unbounded<Scalar> / 4;
     if (const std::int32_t label = labels_[sample]; label >= 0) {
-      const Scalar nearest_other = loosen(bounds, group_drifts_.data(), lower_stride_);
-      upper_[sample] = (upper_[sample] + drifts_[label]) * (1 + 2 * std::numeric_limits<Scalar>::epsilon());
-      if (upper_[sample] < nearest_other) continue;
       cost = space_.cost(space_.samples.row(sample), centroids_.row(label));
       upper_[sample] = space_.length(cost) * (1 + 2 * slack_);
-      if (upper_[sample] < nearest_other) continue;
+      if (upper_[sample] < nearest_others[doubt]) continue;
+      if (!space_.l1()) ask_for(&quanta_[sample * pairs_], pairs_);
     }
     std::int32_t reached[max_groups + width];
     const Index count = list_at_most(bounds, lower_stride_, upper_[sample], reached);

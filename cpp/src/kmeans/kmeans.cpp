@@ -6,6 +6,7 @@
 #include "kmeans/group_assigner.hpp"
 #include "kmeans/margin_assigner.hpp"
 #include "kmeans/moments.hpp"
+#include "kmeans/problem.hpp"
 #include "kmeans/seeding.hpp"
 #include "lbpcore/streaming.hpp"
 #include "support/check.hpp"
@@ -13,34 +14,6 @@
 
 namespace lbpcore {
 namespace {
-
-template <typename Scalar>
-void check(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids, const KmeansOptions& options) {
-  constexpr Index max_rows = std::numeric_limits<std::int32_t>::max();
-  constexpr Index max_clusters = Index{1} << 24;
-  const Metric metric = options.metric;
-  require(metric != Metric::chi2 && metric != Metric::intersection,
-          "k-means takes the metric euclidean, l1, cosine or correlation");
-  require(samples.rows >= 1 && samples.rows <= max_rows && samples.cols >= 1, "samples (", samples, ") must have 1 to ",
-          max_rows, " rows and a feature");
-  require(centroids.rows >= 1 && centroids.rows <= max_clusters, "n_clusters=", centroids.rows, " must be from 1 to ",
-          max_clusters);
-  require(centroids.cols == samples.cols, "samples (", samples, ") and centroids (", centroids,
-          ") differ in their number of features");
-  if (options.weights == nullptr) return;
-  for (Index row = 0; row < samples.rows; ++row) {
-    require(options.weights[row] >= 0 && std::isfinite(options.weights[row]), "sample_weight[", row,
-            "]=", options.weights[row], " must be finite and at least 0");
-  }
-}
-
-/// The weighted sum of the costs as distances.
-template <typename Scalar>
-double inertia_of(const Buffer<Scalar>& costs, const double* weights, Metric metric) {
-  double sum = 0;
-  for (Index row = 0; row < costs.size(); ++row) sum += (weights != nullptr ? weights[row] : 1) * costs[row];
-  return is_angle(metric) ? sum / 2 : sum;
-}
 
 /// Lloyd's algorithm on one set of samples, from any number of starts.
 template <typename Scalar>
@@ -106,7 +79,7 @@ Matrix<Scalar> first_centroids(const Space<Scalar>& space, Index count, const Km
 /// `start` has no data if the first centroids are to be drawn.
 template <typename Scalar>
 Clusters<Scalar> fit(MatrixView<const Scalar> samples, MatrixView<const Scalar> start, const KmeansOptions& options) {
-  check(samples, start, options);
+  check_clustering(samples, start, options);
   require(start.rows <= samples.rows, "n_clusters=", start.rows, " exceeds n_samples=", samples.rows);
   require(options.weights == nullptr || *std::max_element(options.weights, options.weights + samples.rows) > 0,
           "every sample_weight is zero");
@@ -139,27 +112,6 @@ Clusters<Scalar> fit(MatrixView<const Scalar> samples, MatrixView<const Scalar> 
   return best;
 }
 
-/// Each sample's label and cost.
-template <typename Scalar>
-std::pair<Buffer<std::int32_t>, Buffer<Scalar>> label(MatrixView<const Scalar> samples,
-                                                      MatrixView<const Scalar> centroids, Metric metric,
-                                                      const Execution& execution) {
-  Job job(execution, samples.rows * centroids.rows);
-  require_finite<Scalar>({centroids, "centroids"}, job);
-  Buffer<std::int32_t> labels(samples.rows);
-  Buffer<Scalar> costs(samples.rows);
-  search_all<Scalar>({samples, "samples"}, centroids, metric, 1, job, [&](Index first, Index rows, const auto* found) {
-    for (Index i = 0; i < rows; ++i) {
-      labels[first + i] = static_cast<std::int32_t>(found[i].index);
-      costs[first + i] = found[i].cost;
-    }
-  });
-  // If every cost is next to nothing, the centroids may be too close to tell apart. Measuring them refuses that.
-  if (std::all_of(costs.begin(), costs.end(), [](Scalar cost) { return cost < least_square<Scalar>; }))
-    static_cast<void>(Moments<Scalar>({centroids, "centroids"}, job));
-  return {std::move(labels), std::move(costs)};
-}
-
 }  // namespace
 
 template <typename Scalar>
@@ -174,56 +126,9 @@ Clusters<Scalar> kmeans(MatrixView<const Scalar> samples, MatrixView<const Scala
   return fit(samples, start, options);
 }
 
-template <typename Scalar>
-Clusters<Scalar> assign_clusters(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids,
-                                 const KmeansOptions& options) {
-  check(samples, centroids, options);
-  auto [labels, costs] = label(samples, centroids, options.metric, options.execution);
-  return {copy_of(centroids), std::move(labels), inertia_of(costs, options.weights, options.metric), 0};
-}
-
-template <typename Scalar>
-Assignments add_cluster_sums(MatrixView<const Scalar> block, MatrixView<const Scalar> centroids,
-                             MatrixView<double> sums, const KmeansOptions& options) {
-  require(options.metric != Metric::l1, "medians cannot be found from sums");
-  require(sums.rows == centroids.rows && sums.cols == centroids.cols + 1, "sums of ", sums, " do not fit centroids of ",
-          centroids);
-  check(block, centroids, options);
-  auto [labels, costs] = label(block, centroids, options.metric, options.execution);
-  Job job(options.execution, 0);
-  Assignments result{std::move(labels), Buffer<double>(block.rows)};
-  std::copy(costs.begin(), costs.end(), result.costs.data());
-  // Each task has clusters of its own, so every sum is in the samples' order.
-  job.for_each(job.threads(), [&](Index task, int /*worker*/) {
-    std::vector<Scalar> direction(is_angle(options.metric) ? block.cols : 0);
-    for (Index row = 0; row < block.rows; ++row) {
-      const Index cluster = result.labels[row];
-      if (cluster * job.threads() / centroids.rows != task) continue;
-      const double weight = options.weights != nullptr ? options.weights[row] : 1;
-      if (!direction.empty()) to_direction(block.row(row), options.metric, direction.data(), block.cols);
-      real_kernels<Scalar>().accumulate(direction.empty() ? block.row(row) : direction.data(), centroids.row(cluster),
-                                        weight, sums.row(cluster), block.cols);
-      sums.row(cluster)[block.cols] += weight;
-    }
-  });
-  return result;
-}
-
-template <typename Scalar>
-Matrix<Scalar> centroids_of(MatrixView<const Scalar> means, Metric metric) {
-  Matrix<Scalar> centroids = copy_of(means);
-  for (Index row = 0; is_angle(metric) && row < means.rows; ++row)
-    to_direction(centroids.row(row), metric, centroids.row(row), means.cols);
-  return centroids;
-}
-
-#define LBPCORE_INSTANTIATE(Scalar)                                                                                    \
-  template Matrix<Scalar> centroids_of(MatrixView<const Scalar>, Metric);                                              \
-  template Clusters<Scalar> kmeans(MatrixView<const Scalar>, Index, const KmeansOptions&);                             \
-  template Clusters<Scalar> kmeans(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&);          \
-  template Clusters<Scalar> assign_clusters(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&); \
-  template Assignments add_cluster_sums(MatrixView<const Scalar>, MatrixView<const Scalar>, MatrixView<double>,        \
-                                        const KmeansOptions&);
+#define LBPCORE_INSTANTIATE(Scalar)                                                        \
+  template Clusters<Scalar> kmeans(MatrixView<const Scalar>, Index, const KmeansOptions&); \
+  template Clusters<Scalar> kmeans(MatrixView<const Scalar>, MatrixView<const Scalar>, const KmeansOptions&);
 LBPCORE_INSTANTIATE(float)
 LBPCORE_INSTANTIATE(double)
 

@@ -21,7 +21,8 @@ _Result = TypeVar("_Result")
 
 def apply_to_image(work: Callable[[Array], Array], path: Path, size: int | None) -> Array:
     """`work` on the file's grey pixels, fitted to `size` if that is given. Its errors name the file."""
-    from lbpcore.io.images import fit_square, read_grey
+    from lbpcore.io.images import read_grey
+    from lbpcore.io.resizing import fit_square
 
     pixels = read_grey(path)
     try:

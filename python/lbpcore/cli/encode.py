@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lbpcore.cli import options
+from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch, apply_to_image
 from lbpcore.descriptors.codes import Border, lbp
 
@@ -33,7 +33,7 @@ def encode(
     from lbpcore.io.glyph_file import glyph_suffixes, write_glyph
     from lbpcore.io.images import IMAGE_SUFFIXES
 
-    pattern = options.pattern_from(**shape)
+    pattern = choices.pattern_from(**shape)
     tasks = plan(images, output, IMAGE_SUFFIXES, glyph_suffixes(pattern))
 
     def work(task: "Task") -> None:

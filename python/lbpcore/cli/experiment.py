@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import click
 
-from lbpcore.cli import options
+from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch
 from lbpcore.cli.reporting import announce, on_terminal
 from lbpcore.inversion.methods import Method
@@ -52,7 +52,7 @@ def inversion(
     **settings: Any,
 ) -> None:
     """Score the three inverters, with the right key and wrong ones, by fidelity and by face matching."""
-    from lbpcore._runtime import missing_extra
+    from lbpcore._extras import missing_extra
     from lbpcore.cli.outputs import check_writable
     from lbpcore.experiments import inversion_faces, inversion_report
     from lbpcore.experiments.inversion import run
@@ -65,7 +65,7 @@ def inversion(
         raise click.UsageError("give either --lfw, with or without --validation, or --people")
     for name in inversion_report.OUTPUTS:
         check_writable(output / name, force)
-    model = options.dictionary_from(settings, threads)
+    model = choices.dictionary_from(settings, threads)
     resnet = DlibResNet(matcher, threads, on_terminal()) if matcher else None
     no_network = None if "neural" in skip else missing_extra(lambda: runtime("The neural inverter"))
     no_figure = missing_extra(new_figure)
@@ -120,7 +120,7 @@ def verification(
         check_writable(output / name, force)
     new_figure()  # A missing extra should not wait for the end.
     protocol = read_protocol(
-        lfw, options.detector_from(detector_name), cluster_all, cache or default_cache(), threads, on_terminal()
+        lfw, choices.detector_from(detector_name), cluster_all, cache or default_cache(), threads, on_terminal()
     )
     results = run(protocol, LBPFaces(**settings, n_threads=threads), on_terminal())
     write_results(output, results, report(results))

@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 from lbpcore._arguments import Array
-from lbpcore.cli import options
+from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch, apply_to_image
 from lbpcore.descriptors.codes import Border
 from lbpcore.descriptors.histograms import lbp_histograms
@@ -48,7 +48,7 @@ def features(
     if output.suffix.lower() != ".npz":
         raise ValueError(f"{output} must end in .npz")
     check_writable(output, force)
-    pattern = options.pattern_from(**shape)
+    pattern = choices.pattern_from(**shape)
     cells, bins = lbp_histograms(np.empty((0, 1, 1)), pattern, grid).shape[1:]  # Bad settings fail here, once.
     paths = find_files(folder, IMAGE_SUFFIXES)
     require_memory(8 * len(paths) * cells * bins, f"holding the histograms of {len(paths)} images")

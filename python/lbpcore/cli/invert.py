@@ -7,7 +7,7 @@ import click
 import numpy as np
 
 from lbpcore._arguments import Array
-from lbpcore.cli import options
+from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch
 from lbpcore.cli.reporting import on_terminal
 from lbpcore.descriptors.codes import Border
@@ -50,7 +50,7 @@ def invert(
     from lbpcore.cli.outputs import check_writable, plan
     from lbpcore.io.images import IMAGE_SUFFIXES, write_png
 
-    method, model = options.inverter_from(method, model_path, threads)
+    method, model = choices.inverter_from(method, model_path, threads)
     dictionary = None if model is None or isinstance(model, Path) else model
     if nonzero and not dictionary:
         raise ValueError("--nonzero is for a dictionary's --model")
@@ -90,7 +90,7 @@ def _stated_pattern(points: int | None, radius: float | None, ordering: list[int
                 f"--ordering has {len(ordering)} places, and a square has 8, 24 or 48; a circle needs --points"
             )
         radius = radius or (8, 24, 48).index(len(ordering)) + 1
-    return options.pattern_from(points, radius or 1, "raw", ordering)
+    return choices.pattern_from(points, radius or 1, "raw", ordering)
 
 
 def _read(path: Path, stated: Pattern | None, dictionary: "CoupledDictionary | None") -> tuple[Array, Pattern]:

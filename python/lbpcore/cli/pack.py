@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from lbpcore._arguments import Array
-from lbpcore.cli import options
+from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch
 from lbpcore.io.batch import FACES_FOR_A_PROCESS
 
@@ -34,7 +34,7 @@ def pack(folder: Path, output: Path, size: int, detect: bool, threads: int | Non
     check_writable(output, force)
     paths, batch = find_files(folder, IMAGE_SUFFIXES), Batch(threads)
     if detect:
-        options.detector_from("hog")
+        choices.detector_from("hog")
 
     def faces() -> Iterator[Array]:
         step = max(1, _BYTES_AT_ONCE // size**2)
@@ -53,6 +53,6 @@ def pack(folder: Path, output: Path, size: int, detect: bool, threads: int | Non
 def _face(size: int, detect: bool, path: Path) -> Array:
     from lbpcore.experiments.inversion_faces import crop_face
     from lbpcore.faces.photos import grey_photo
-    from lbpcore.io.images import fit_square
+    from lbpcore.io.resizing import fit_square
 
     return fit_square(crop_face(path) if detect else grey_photo(path), size)

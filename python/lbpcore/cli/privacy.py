@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from lbpcore.cli import options
+from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch
 from lbpcore.cli.reporting import announce
 from lbpcore.inversion.methods import Method
@@ -173,7 +173,7 @@ def reappear(
     from lbpcore.io.images import IMAGE_SUFFIXES
     from lbpcore.privacy import hiding, keys
 
-    key, (method, model) = keys.key_bytes(key_file), options.inverter_from(method, model_path, threads)
+    key, (method, model) = keys.key_bytes(key_file), choices.inverter_from(method, model_path, threads)
     tasks = plan(photos, output, IMAGE_SUFFIXES, [".png"])
     check_not_inputs((task.target for task in tasks), [Path(key_file)])
 

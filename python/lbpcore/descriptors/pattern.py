@@ -77,10 +77,12 @@ class Pattern:
 
     @property
     def mapping(self) -> Mapping:
+        """What each code is replaced by, as in `circular`."""
         return cast(Mapping, self._native.mapping.name)
 
     @property
     def n_bits(self) -> int:
+        """The number of neighbours."""
         return len(self._native.offsets)
 
     @property

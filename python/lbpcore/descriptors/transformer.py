@@ -70,12 +70,14 @@ class LBPTransformer(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def transform(self, X: Iterable[ArrayLike]) -> NDArray[np.float32]:
+        """A row of histograms for each image."""
         parts = [self._features(batch, self.mask) for batch in self._batches(X)]
         if len({part.shape[1] for part in parts}) > 1:
             raise ValueError("these images differ in their number of cells or channels; use grid, or one size")
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def get_feature_names_out(self, input_features: object = None) -> NDArray[Any]:
+        """The names lbp0, lbp1 and so on. It needs `fit`."""
         if not hasattr(self, "_n_features_out"):
             raise NotFittedError("call fit before asking for the features' names")
         return np.array([f"lbp{index}" for index in range(self._n_features_out)], dtype=object)

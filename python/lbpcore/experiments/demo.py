@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image
 
 from lbpcore._arguments import Array
-from lbpcore._runtime import missing_extra
+from lbpcore._extras import missing_extra
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.glyphs import reorder
 from lbpcore.descriptors.pattern import Pattern

@@ -12,7 +12,7 @@ from lbpcore.faces import detect
 from lbpcore.faces.photos import grey_photo
 from lbpcore.io import lfw
 from lbpcore.io.batch import map_files
-from lbpcore.io.images import fit_square
+from lbpcore.io.resizing import fit_square
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
-from lbpcore._runtime import import_extra
+from lbpcore._extras import import_extra
 from lbpcore.io.files import atomic_write
 
 RESULT_FILES = ("results.json", "report.md")

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lbpcore._runtime import import_extra
+from lbpcore._extras import import_extra
 from lbpcore.faces.detectors import Face
 from lbpcore.io.files import FilePath
 from lbpcore.io.onnx_file import open_session, read_onnx

@@ -9,7 +9,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from lbpcore._runtime import import_extra
+from lbpcore._extras import import_extra
 
 Box: TypeAlias = tuple[float, float, float, float]
 

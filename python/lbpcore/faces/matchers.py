@@ -10,12 +10,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lbpcore._runtime import Progress, import_extra
+from lbpcore._extras import import_extra
+from lbpcore._runtime import Progress
 from lbpcore.faces.alignment import detect
 from lbpcore.io.batch import map_files
 from lbpcore.io.files import FilePath
-from lbpcore.io.images import fit_square
 from lbpcore.io.lfw import CROP, USUAL_BOX
+from lbpcore.io.resizing import fit_square
 
 Matcher: TypeAlias = Callable[[NDArray[np.uint8]], ArrayLike]
 """Any function from grey faces (count, size, size) to vectors (count, features), which are compared by cosine."""

@@ -8,7 +8,8 @@ from PIL import Image
 
 from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.io.files import FilePath
-from lbpcore.io.images import fit_square, read_grey
+from lbpcore.io.images import read_grey
+from lbpcore.io.resizing import fit_square
 
 _PHOTO_SIDE = 250  # LFW's. Larger photos are shrunk to it.
 _FACE_SIDE = 128

@@ -5,7 +5,7 @@ from PIL import ExifTags, Image, ImageOps
 from PIL.ImageFile import ImageFile
 
 from lbpcore._arguments import Array
-from lbpcore._runtime import import_extra
+from lbpcore._extras import import_extra
 
 
 def is_deep_colour(image: Image.Image) -> bool:

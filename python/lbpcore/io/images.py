@@ -107,19 +107,6 @@ def luma(pixels: Array) -> Array:
     return pixels[..., 0] if pixels.shape[-1] < 3 else np.rint(pixels[..., :3] @ _LUMA).astype(pixels.dtype)
 
 
-def resized(pixels: Array, size: tuple[int, int], fit: bool = False) -> Array:
-    """Grey pixels at (width, height), by Pillow's BOX filter. With `fit` they are cropped to that shape first."""
-    exact = pixels.dtype == np.uint8
-    image = Image.fromarray(pixels if exact else pixels.astype(np.float32))
-    result = np.asarray((ImageOps.fit if fit else Image.Image.resize)(image, size, Image.Resampling.BOX))
-    return result if exact or pixels.dtype.kind == "f" else np.rint(result).astype(pixels.dtype)
-
-
-def fit_square(pixels: Array, size: int) -> Array:
-    """The central square, resized as in the inversion protocol."""
-    return resized(pixels, (size, size), fit=True)
-
-
 def write_png(path: FilePath, image: Array | Image.Image) -> None:
     with atomic_write(path) as file:
         (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(

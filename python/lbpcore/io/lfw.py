@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lbpcore.io.files import read_limited
-from lbpcore.io.images import fit_square, open_image
+from lbpcore.io.images import open_image
 from lbpcore.io.people import Pairs
+from lbpcore.io.resizing import fit_square
 
 _IMAGE_SIZE = (250, 250)
 CROP = (61, 61, 128, 128)

@@ -5,7 +5,7 @@ from functools import lru_cache
 from types import ModuleType
 from typing import Any
 
-from lbpcore._runtime import import_extra
+from lbpcore._extras import import_extra
 from lbpcore.io.files import FilePath, read_limited
 
 _MAX_BYTES = 2**30

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from lbpcore._arguments import Array
-from lbpcore._runtime import import_extra
+from lbpcore._extras import import_extra
 from lbpcore.io.files import atomic_write
 
 _CHUNK_BYTES = 2**26

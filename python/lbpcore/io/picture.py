@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 from PIL import Image, ImageOps
 
 from lbpcore._arguments import Array, real_array
-from lbpcore._runtime import import_extra
+from lbpcore._extras import import_extra
 from lbpcore.io.deep_colour import is_deep_colour, read_deep_colour
 from lbpcore.io.images import PNG_LEVEL, grey_pixels
 from lbpcore.io.png_chunks import AFTER_HEADER, chunk

@@ -10,7 +10,8 @@ import numpy as np
 from lbpcore import _core
 from lbpcore._arguments import Array
 from lbpcore._runtime import execution
-from lbpcore.learning.blocks import Blocks, Worst
+from lbpcore.learning.blocks import Blocks
+from lbpcore.learning.worst import Worst
 
 
 @dataclass(frozen=True, eq=False)

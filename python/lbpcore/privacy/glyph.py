@@ -11,8 +11,9 @@ from lbpcore._arguments import Array
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.io.glyph_file import codes_of_colours, colours_of_codes
-from lbpcore.io.images import luma, resized
+from lbpcore.io.images import luma
 from lbpcore.io.picture import Picture
+from lbpcore.io.resizing import resized
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.keys import derive
 

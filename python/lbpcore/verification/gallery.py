@@ -81,10 +81,12 @@ class Gallery:
 
     @property
     def verifier(self) -> FaceVerifier:
+        """A copy of the model that makes its templates."""
         return copy.copy(self._verifier)
 
     @property
     def names(self) -> list[str]:
+        """The people in it, in order."""
         return sorted(set(self._rows().names))
 
     @property

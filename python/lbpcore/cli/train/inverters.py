@@ -8,8 +8,8 @@ import click
 import numpy as np
 
 from lbpcore._arguments import Array
-from lbpcore._runtime import import_extra
-from lbpcore.cli import options
+from lbpcore._extras import import_extra
+from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch
 from lbpcore.cli.reporting import on_terminal
 from lbpcore.cli.train import common
@@ -58,7 +58,7 @@ def dictionary(
         raise click.UsageError("--scheduler is for an array from `lbpcore pack`")
     paths = find_files(folder, IMAGE_SUFFIXES) if folder.is_dir() else [folder]
     common.check_output(output, force, paths)
-    model = options.dictionary_from(settings, threads)
+    model = choices.dictionary_from(settings, threads)
     batch = Batch(threads)
     faces = _read_faces(paths, size, batch) if folder.is_dir() else (spread_array if scheduler else map_array)(folder)
     if folder.is_dir() and len(faces) == 0:
@@ -123,7 +123,7 @@ def inverter(
         import_extra(package, "train", "training the neural inverter")
     from lbpcore.inversion import network_file, neural_training
 
-    options.inverter_from("neural", start, threads)
+    choices.inverter_from("neural", start, threads)
     first = network_file.from_onnx(start.read_bytes()) if start else None
     batch = Batch(threads)
     photos = list(batch.each("Reading", read_training_photo, paths).values())
@@ -139,7 +139,8 @@ def inverter(
 
 def _read_faces(paths: list[Path], size: int | None, batch: Batch) -> Array:
     """One array of faces: uint8 if every file is, and else uint16."""
-    from lbpcore.io.images import fit_square, read_grey
+    from lbpcore.io.images import read_grey
+    from lbpcore.io.resizing import fit_square
 
     def read(path: Path) -> Array:
         pixels = read_grey(path)

@@ -6,7 +6,7 @@ from typing import Any
 import click
 import numpy as np
 
-from lbpcore.cli import options
+from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch
 from lbpcore.cli.reporting import on_terminal
 from lbpcore.cli.train import common
@@ -43,7 +43,7 @@ def lbp_faces(
     if len(people) < settings["n_clusters"]:
         raise ValueError(f"{folder} has {len(people)} photos, too few for --clusters {settings['n_clusters']}")
     batch = Batch(threads)
-    faces = batch.aligned(list(people), options.detector_from(detector_name))
+    faces = batch.aligned(list(people), choices.detector_from(detector_name))
     if not faces:
         raise ValueError(f"no face was found in {folder}")
     named = {place: person for place, path in enumerate(faces) if (person := people[path]) is not None}
@@ -90,7 +90,7 @@ def verifier(
     names = {path: path.parent.name for path in listed} or read_people_folder(folder)
     common.check_output(output, force, names)
     batch = Batch(threads)
-    faces = batch.aligned(list(names), options.detector_from("hog"))
+    faces = batch.aligned(list(names), choices.detector_from("hog"))
     if not faces:
         raise ValueError(f"no face was found in {folder}")
     model = FaceVerifier(components, n_threads=threads, progress=on_terminal())
