@@ -82,10 +82,11 @@ def test_a_large_search_tells_twins_apart_at_any_scale(features, scale, rng):
     assert_allclose(found.distances[:, 1], np.diag(defined(gallery[:600], gallery[600:1200], "euclidean")), rtol=1e-5)
 
 
+@pytest.mark.parametrize("offset", [0, 1.5, 1e3])
 @pytest.mark.parametrize("spread", [1, 0.2, 1e-3])
-def test_many_long_rows_keep_their_precision_in_tight_clusters(spread, rng):
+def test_many_long_rows_keep_their_precision_in_tight_clusters(spread, offset, rng):
     rows = np.float32(
-        1e3 + rng.normal(size=(40, 200))[rng.integers(40, size=300)] + spread * rng.normal(size=(300, 200))
+        offset + rng.normal(size=(40, 200))[rng.integers(40, size=300)] + spread * rng.normal(size=(300, 200))
     )
     distances = pairwise_distances(rows)
     assert_allclose(distances, defined(rows, rows, "euclidean"), rtol=3e-6)

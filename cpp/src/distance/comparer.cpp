@@ -8,19 +8,17 @@ namespace {
 using kernels::Term;
 
 template <typename Scalar>
-std::vector<Scalar> origin_for_products(MatrixView<const Scalar> a, MatrixView<const Scalar> b) {
-  constexpr Index trials = 64;
-  if (a.cols < 48 || std::min(a.rows, b.rows) < 96) return {};
-  std::vector<Scalar> origin = central_point(b);
+bool few_are_close(MatrixView<const Scalar> a, MatrixView<const Scalar> b, const std::vector<Scalar>& origin) {
+  constexpr Index trials = 32;
   const auto square = [&](const Scalar* row) { return squared_distance(row, origin.data(), a.cols); };
   Index close = 0;
-  for (Index trial = 0; trial < trials; ++trial) {
+  for (Index trial = 0; trial < trials && close <= 1; ++trial) {
     const Scalar* first = a.row(trial * a.rows / trials);
-    const Scalar* second = b.row((trial * 37 + 11) % trials * b.rows / trials);
+    const Scalar* second = b.row((trial * 13 + 5) % trials * b.rows / trials);
     close +=
         !(squared_distance(first, second, a.cols) > kernels::close_share<Scalar> * (square(first) + square(second)));
   }
-  return close <= trials / 16 ? origin : std::vector<Scalar>();
+  return close <= 1;
 }
 
 Term term_of(Metric metric) {
@@ -32,13 +30,16 @@ Term term_of(Metric metric) {
 
 template <typename Scalar>
 DistancePlan<Scalar>::DistancePlan(NamedRows<Scalar> first, NamedRows<Scalar> second, Metric wanted)
-    : a(first),
-      b(second),
-      metric(wanted),
-      origin(metric == Metric::euclidean ? origin_for_products(a.rows, b.rows) : std::vector<Scalar>()),
-      term(origin.empty() ? term_of(metric) : Term::product) {
+    : a(first), b(second), metric(wanted), term(term_of(metric)) {
   const auto [fewer, more] = std::minmax(a.rows.rows, b.rows.rows);
   pack = fewer * 32 >= std::min<Index>(a.rows.cols, 384) && more >= 16;
+  if (metric != Metric::euclidean || a.rows.cols < 48 || fewer < 96) return;
+  if (few_are_close(a.rows, b.rows, std::vector<Scalar>(a.rows.cols))) {
+    term = Term::product;
+  } else if (std::vector<Scalar> centre = central_point(b.rows); few_are_close(a.rows, b.rows, centre)) {
+    term = Term::product;
+    origin = std::move(centre);
+  }
 }
 
 template <typename Scalar>
@@ -51,19 +52,21 @@ void Comparer<Scalar>::prepare(MatrixView<const Scalar> rows, Prepared& prepared
   prepared.values = prepared.exact = rows;
   if (plan_.term != Term::product) return;
   const kernels::RealKernels<Scalar>& kernels = real_kernels<Scalar>();
-  const Index stride = spread_stride<Scalar>(rows.cols);
+  const bool angle = is_angle(plan_.metric);
+  const Index stride = angle || !plan_.origin.empty() ? spread_stride<Scalar>(rows.cols) : 0;
   const MatrixView<Scalar> copy{prepared.storage.reserve(rows.rows * (stride + 1)), rows.rows, rows.cols, stride};
+  if (stride > 0) prepared.values = copy;
+  if (angle) {
+    prepared.exact = copy;
+    for (Index row = 0; row < rows.rows; ++row)
+      check(to_direction(rows.row(row), plan_.metric, copy.row(row), rows.cols));
+    return;
+  }
   prepared.squares = copy.row(rows.rows);
   for (Index row = 0; row < rows.rows; ++row) {
-    if (plan_.origin.empty()) {
-      check(to_direction(rows.row(row), plan_.metric, copy.row(row), rows.cols));
-    } else {
-      kernels.subtract(rows.row(row), plan_.origin.data(), copy.row(row), rows.cols);
-      kernels.dot_rows({copy.row(row), 0, rows.cols, nullptr, 1}, copy.row(row), prepared.squares + row);
-    }
+    if (stride > 0) kernels.subtract(rows.row(row), plan_.origin.data(), copy.row(row), rows.cols);
+    kernels.dot_rows(all_rows(row_range(prepared.values, row, 1)), prepared.values.row(row), prepared.squares + row);
   }
-  prepared.values = copy;
-  if (plan_.origin.empty()) prepared.exact = copy;
 }
 
 template <typename Scalar>
@@ -76,7 +79,7 @@ void Comparer<Scalar>::set_columns(MatrixView<const Scalar> rows) {
 }
 
 template <typename Scalar>
-MatrixView<const Scalar> Comparer<Scalar>::compare(MatrixView<const Scalar> rows) {
+MatrixView<const Scalar> Comparer<Scalar>::compare(MatrixView<const Scalar> rows, MatrixView<Scalar> out) {
   const kernels::RealKernels<Scalar>& kernels = real_kernels<Scalar>();
   prepare(rows, rows_);
   check(!takes_histograms(plan_.metric) || kernels.non_negative(all_rows(rows)));
@@ -85,27 +88,29 @@ MatrixView<const Scalar> Comparer<Scalar>::compare(MatrixView<const Scalar> rows
   const MatrixView<Scalar> sums{sums_.reserve(rows.rows * stride), rows.rows, round_up(width, kernels::max_lanes),
                                 stride};
   if (plan_.pack) packed_->multiply(rows_.values, sums, plan_.term);
+  if (out.data == nullptr) out = sums;
+  using Limits = std::numeric_limits<Scalar>;
+  const Scalar least = is_angle(plan_.metric)              ? 1024 * Limits::epsilon()
+                       : plan_.metric == Metric::euclidean ? std::sqrt(least_square<Scalar>)
+                                                           : Limits::lowest();
   for (Index row = 0; row < rows.rows; ++row) {
-    Scalar* out = sums.row(row);
-    check(plan_.pack || kernels.compare_rows(plan_.term, all_rows(columns_.values), rows_.values.row(row), out));
-    if (plan_.origin.empty()) {
-      check(kernels.finish_distances(plan_.term, out, width));
-    } else {
-      kernels.finish_products(rows_.squares[row], columns_.squares, out, width);
-    }
-    if (plan_.term == Term::product || plan_.term == Term::squared_difference) refine(rows_.exact.row(row), out);
+    check(plan_.pack ||
+          kernels.compare_rows(plan_.term, all_rows(columns_.values), rows_.values.row(row), sums.row(row)));
+    const Scalar square = rows_.squares != nullptr ? rows_.squares[row] : 0;
+    if (!kernels.finish_distances({plan_.term, sums.row(row), width, square, columns_.squares, least}, out.row(row)))
+      refine(rows_.exact.row(row), out.row(row), least);
   }
-  return {sums.data, rows.rows, width, stride};
+  return {out.data, rows.rows, width, out.stride};
 }
 
 // Recomputes from differences the distances that are too small for their sums to have kept any precision.
 template <typename Scalar>
-void Comparer<Scalar>::refine(const Scalar* row, Scalar* distances) {
+void Comparer<Scalar>::refine(const Scalar* row, Scalar* distances, Scalar least) {
   const kernels::RealKernels<Scalar>& kernels = real_kernels<Scalar>();
   const MatrixView<const Scalar> others = columns_.exact;
   const bool angle = is_angle(plan_.metric);
-  const Scalar bound = angle ? 1024 * std::numeric_limits<Scalar>::epsilon() : std::sqrt(least_square<Scalar>);
-  for (Index at = 0; (at += kernels.find_at_most(distances + at, others.rows - at, bound)) < others.rows; ++at) {
+  check(!kernels.contains_nan({distances, 0, others.rows, nullptr, 1}, true));
+  for (Index at = 0; (at += kernels.find_at_most(distances + at, others.rows - at, least)) < others.rows; ++at) {
     Scalar* difference = difference_.reserve(others.cols);
     kernels.subtract(row, others.row(at), difference, others.cols);
     const double norm = kernels.norm(difference, others.cols);

@@ -18,11 +18,11 @@ struct DistancePlan {
   NamedRows<Scalar> a;
   NamedRows<Scalar> b;
   Metric metric;
-  /// Products take half the work of squared differences, and |a - b|^2 = |a|^2 + |b|^2 - 2 a.b from any origin. Close
-  /// pairs lose digits that way, and are summed again. This is an origin if a trial finds few of those, and else empty.
-  std::vector<Scalar> origin;
+  /// Products take half the work of squared differences, and |a - b|^2 = |a|^2 + |b|^2 - 2 a.b. Close pairs lose digits
+  /// that way, and are summed again. So Euclidean distances use products only if a trial finds few of those.
   kernels::Term term;
-  bool pack;  ///< It pays unless one set is tiny, and sums feature by feature.
+  std::vector<Scalar> origin;  ///< For those products, if measuring from 0 would leave too many pairs close.
+  bool pack;                   ///< It pays unless one set is tiny, and sums feature by feature.
 };
 
 /// One thread's working memory. A row that the metric does not take is an error.
@@ -34,20 +34,21 @@ class Comparer {
   /// Takes rows of either set.
   void set_columns(MatrixView<const Scalar> rows);
 
-  /// The distances from rows of the other set to those. They last until the next call, and have room for whole vectors.
-  MatrixView<const Scalar> compare(MatrixView<const Scalar> rows);
+  /// The distances from rows of the other set to those. They go to `out` if that has data. Otherwise they last until
+  /// the next call, and have room for whole vectors.
+  MatrixView<const Scalar> compare(MatrixView<const Scalar> rows, MatrixView<Scalar> out = {});
 
  private:
   /// Rows as the kernels take them: directions for an angle, and measured from any origin.
   struct Prepared {
     MatrixView<const Scalar> values;
     MatrixView<const Scalar> exact;  ///< For differences.
-    Scalar* squares = nullptr;       ///< With an origin.
+    Scalar* squares = nullptr;       ///< For Euclidean distances from products.
     Scratch<Scalar> storage;
   };
 
   void prepare(MatrixView<const Scalar> rows, Prepared& prepared) const;
-  void refine(const Scalar* row, Scalar* distances);
+  void refine(const Scalar* row, Scalar* distances, Scalar least);
   void check(bool fine) const;
 
   const DistancePlan<Scalar>& plan_;

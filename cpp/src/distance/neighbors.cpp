@@ -24,7 +24,7 @@ void search_tiles(const DistancePlan<Scalar>& plan, Job& job, Neighbors<Scalar>&
   const Index count = out.indices.cols;
   std::vector<kernels::Neighbour<Scalar>> heaps(out.indices.values.size(), nobody<Scalar>);
   std::vector<std::mutex> locks(std::min<Index>(out.indices.rows, 1024));  // Queries share them in turn.
-  for_each_distance_tile<Scalar>(plan, job, [&](const DistanceTile<Scalar>& tile) {
+  for_each_distance_tile<Scalar>(plan, {}, job, [&](const DistanceTile<Scalar>& tile) {
     for (Index row = 0; row < tile.distances.rows; ++row) {
       const Index query = tile.first_row + row;
       const std::lock_guard<std::mutex> lock(locks[query % 1024]);
@@ -38,29 +38,38 @@ void search_tiles(const DistancePlan<Scalar>& plan, Job& job, Neighbors<Scalar>&
   });
 }
 
+/// Replaces the costs of some queries' neighbours by the distances that `plan` gives. The neighbours of several queries
+/// fill one panel, of whose distances each query keeps its own.
+template <typename Scalar>
+void measure_again(const DistancePlan<Scalar>& plan, MatrixView<const Scalar> queries, Index count,
+                   kernels::Neighbour<Scalar>* found) {
+  const Index total = queries.rows * count;
+  Comparer<Scalar> comparer(plan);
+  Matrix<Scalar> chosen{std::min(total, kernels::max_lanes), queries.cols};
+  for (Index start = 0; start < total; start += chosen.rows) {
+    const Index size = std::min(chosen.rows, total - start);
+    for (Index i = 0; i < size; ++i) std::copy_n(plan.b.rows.row(found[start + i].index), chosen.cols, chosen.row(i));
+    comparer.set_columns(row_range(chosen.view(), 0, size));
+    const Index first = start / count;
+    const auto distances = comparer.compare(row_range(queries, first, (start + size - 1) / count - first + 1));
+    for (Index i = 0; i < size; ++i) found[start + i].cost = distances.row((start + i) / count - first)[i];
+  }
+}
+
 /// Turns a search's costs into the distances that `plan` gives, and writes them in order.
 template <typename Scalar>
 void write_found(const DistancePlan<Scalar>& plan, Method method, Index first, Index queries,
                  kernels::Neighbour<Scalar>* found, Neighbors<Scalar>& out) {
   const Index count = out.indices.cols;
-  const MatrixView<const Scalar> gallery = plan.b.rows;
-  const bool same_sums = method != Method::screen && plan.pack && !is_angle(plan.metric);
-  Comparer<Scalar> comparer(plan);
-  Matrix<Scalar> chosen{same_sums ? 0 : std::min<Index>(count, 64), gallery.cols};
+  const MatrixView<const Scalar> rows = row_range(plan.a.rows, first, queries);
+  for (Index i = 0; plan.metric == Metric::euclidean && i < queries * count; ++i) {
+    if (found[i].cost <= least_square<Scalar> &&
+        !std::equal(rows.row(i / count), rows.row(i / count) + rows.cols, plan.b.rows.row(found[i].index)))
+      throw OutOfRange();
+    found[i].cost = std::sqrt(found[i].cost);
+  }
+  if (method == Method::screen || !plan.pack || is_angle(plan.metric)) measure_again(plan, rows, count, found);
   for (Index query = first; query < first + queries; ++query, found += count) {
-    const Scalar* row = plan.a.rows.row(query);
-    for (Index i = 0; plan.metric == Metric::euclidean && i < count; ++i) {
-      if (found[i].cost <= least_square<Scalar> && !std::equal(row, row + gallery.cols, gallery.row(found[i].index)))
-        throw OutOfRange();
-      found[i].cost = std::sqrt(found[i].cost);
-    }
-    for (Index start = 0; !same_sums && start < count; start += chosen.rows) {
-      const Index size = std::min(chosen.rows, count - start);
-      for (Index i = 0; i < size; ++i) std::copy_n(gallery.row(found[start + i].index), gallery.cols, chosen.row(i));
-      comparer.set_columns(row_range(chosen.view(), 0, size));
-      const Scalar* distances = comparer.compare(row_range(plan.a.rows, query, 1)).data;
-      for (Index i = 0; i < size; ++i) found[start + i].cost = distances[i];
-    }
     if (!std::is_sorted(found, found + count, is_before<Scalar>)) std::sort(found, found + count, is_before<Scalar>);
     write_row(found, query, out);
   }

@@ -1,5 +1,7 @@
 #include "distance/tiles.hpp"
 
+#include <utility>
+
 namespace lbpcore {
 
 template <typename Scalar>
@@ -12,7 +14,7 @@ Index count_pairs(NamedRows<Scalar> a, NamedRows<Scalar> b) {
 }
 
 template <typename Scalar>
-void for_each_distance_tile(const DistancePlan<Scalar>& plan, Job& job,
+void for_each_distance_tile(const DistancePlan<Scalar>& plan, MatrixView<Scalar> out, Job& job,
                             const std::function<void(const DistanceTile<Scalar>&)>& body) {
   // Vectors run along a tile's columns, so a few rows of `b` would leave them mostly empty.
   const bool swapped = plan.b.rows.rows < 48 && plan.a.rows.rows > 2 * plan.b.rows.rows;
@@ -22,49 +24,53 @@ void for_each_distance_tile(const DistancePlan<Scalar>& plan, Job& job,
 
   // A block of `b` stays in cache while all of `a` passes.
   const Index block = (a.rows < 96 ? 1 << 14 : 1 << 17) / length;
-  const Index columns = plan.pack ? std::clamp<Index>(block / 64 * 64, a.rows < 96 ? 64 : 128, 1024)
+  const Index columns = plan.pack ? std::clamp<Index>(block / 64 * 64, a.rows < 96 ? 64 : 192, 1024)
                                   : std::clamp<Index>((1 << 16) / length, 4, 4096);
   const Index across = divide_up(b.rows, columns);
   const Index tile_cost = std::max<Index>(1, std::min(columns, b.rows) * (length + 16));
   const Index tile_rows = std::clamp<Index>((Index{1} << 27) / tile_cost, 6, length < 32 ? 12 : 96);
   const Index fair_rows = divide_up(a.rows, divide_up(4 * Index{job.threads()}, std::max<Index>(1, across)));
-  const Index least_rows = divide_up(1 << 20, tile_cost);
-  const Index rows = std::clamp(fair_rows, least_rows, std::max<Index>(4096, least_rows));
+  const Index least_rows = round_up(divide_up(1 << 20, tile_cost), 6);
+  const Index rows = std::clamp(round_up(fair_rows, 6), least_rows, std::max<Index>(4096, least_rows));
+  const Index down = divide_up(a.rows, rows);
 
   struct Worker {
     Comparer<Scalar> comparer;
     Scratch<Scalar> turned;
+    Index first_column = -1;
   };
   const bool worth_threads = a.rows * b.rows > (1 << 19) / (length + 16);
   std::vector<std::optional<Worker>> workers(worth_threads ? job.threads() : 1);
 
   const auto run_task = [&](Index task, int index) {
     Worker& worker = workers[index] ? *workers[index] : workers[index].emplace(Worker{Comparer<Scalar>(plan), {}});
-    const Index first_column = task % across * columns;
-    worker.comparer.set_columns(row_range(b, first_column, std::min(columns, b.rows - first_column)));
-    const Index end = std::min(a.rows, (task / across + 1) * rows);
-    for (Index first_row = task / across * rows; first_row < end; first_row += tile_rows) {
+    const Index first_column = task / down * columns;
+    if (std::exchange(worker.first_column, first_column) != first_column)
+      worker.comparer.set_columns(row_range(b, first_column, std::min(columns, b.rows - first_column)));
+    const Index end = std::min(a.rows, (task % down + 1) * rows);
+    for (Index first_row = task % down * rows; first_row < end; first_row += tile_rows) {
       job.checkpoint();
-      const auto tile = worker.comparer.compare(row_range(a, first_row, std::min(tile_rows, end - first_row)));
+      const MatrixView<const Scalar> some = row_range(a, first_row, std::min(tile_rows, end - first_row));
+      const auto [row, column] = swapped ? std::pair(first_column, first_row) : std::pair(first_row, first_column);
+      MatrixView<Scalar> place{out.data != nullptr ? out.row(row) + column : nullptr, 0, 0, out.stride};
+      const MatrixView<const Scalar> tile = worker.comparer.compare(some, swapped ? MatrixView<Scalar>{} : place);
       if (swapped) {
-        Scalar* turned = worker.turned.reserve(tile.rows * tile.cols);
-        real_kernels<Scalar>().transpose(all_rows(tile), turned, tile.rows);
-        body({first_column, first_row, {turned, tile.cols, tile.rows}});
-      } else {
-        body({first_row, first_column, tile});
+        if (out.data == nullptr) place = {worker.turned.reserve(tile.rows * tile.cols), 0, 0, tile.rows};
+        real_kernels<Scalar>().transpose(all_rows(tile), place.data, place.stride);
       }
+      body({row, column, swapped ? MatrixView<const Scalar>{place.data, tile.cols, tile.rows, place.stride} : tile});
       job.advance(tile.rows * tile.cols);
     }
   };
-  job.for_each(divide_up(a.rows, rows) * across, run_task, worth_threads);
+  job.for_each(down * across, run_task, worth_threads);
   job.report();
 }
 
 template Index count_pairs(NamedRows<float>, NamedRows<float>);
 template Index count_pairs(NamedRows<double>, NamedRows<double>);
-template void for_each_distance_tile(const DistancePlan<float>&, Job&,
+template void for_each_distance_tile(const DistancePlan<float>&, MatrixView<float>, Job&,
                                      const std::function<void(const DistanceTile<float>&)>&);
-template void for_each_distance_tile(const DistancePlan<double>&, Job&,
+template void for_each_distance_tile(const DistancePlan<double>&, MatrixView<double>, Job&,
                                      const std::function<void(const DistanceTile<double>&)>&);
 
 }  // namespace lbpcore

@@ -1,6 +1,8 @@
 /// Distances from one row to many, and what turns sums into distances.
 #pragma once
 
+#include <cstring>
+
 #include "kernels/rows.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
@@ -41,31 +43,44 @@ bool compare_rows(Term term, const Rows<T>& rows, const T* vector, T* out) {
   });
 }
 
-/// `sums` has room for a whole number of vectors.
 template <typename T>
-bool finish_distances(Term term, T* sums, Index count) {
+bool finish_distances(const DistanceSums<T>& given, T* out) {
   using V = Vector<T>;
-  if (contains_nan<T>({sums, 0, count, nullptr, 1}, true)) return false;
-  const V one = V::repeat(1);
-  for (Index i = 0; i < count; i += V::lanes) {
-    const V sum = V::load(sums + i);
-    if (term == Term::squared_difference) sqrt(sum).store(sums + i);
-    if (term == Term::product) max(V::repeat(0), min(one - sum, one + one)).store(sums + i);
-    if (term == Term::minimum) (one - sum).store(sums + i);
-  }
-  return true;
-}
-
-template <typename T>
-void finish_products(T square, const T* squares, T* products, Index count) {
-  using V = Vector<T>;
+  const DistanceSums<T> row = given;
   const V zero = V::repeat(0);
-  for (Index i = 0; i < count; i += V::lanes) {
-    const V sides = V::load(squares + i) + V::repeat(square);
-    const V sum = multiply_subtract(V::load(products + i), V::repeat(2), sides);
-    const V kept = if_less(sides * V::repeat(close_share<T>), sum, sum, zero);
-    sqrt(if_less(kept, V::repeat(infinity<T>), kept, zero)).store(products + i);
+  const V one = V::repeat(1);
+  const auto finish = [&](const auto& distance) LBPCORE_INLINE_LAMBDA {
+    unsigned trusted = ~0U;
+    const auto in_range = [&](V values) LBPCORE_INLINE_LAMBDA {
+      return at_most(V::repeat(row.least), values) & at_most(values, V::repeat(largest<T>));
+    };
+    Index i = 0;
+    for (; i + V::lanes <= row.count; i += V::lanes) {
+      const V values = distance(V::load(row.sums + i), i);
+      trusted &= in_range(values);
+      values.store(out + i);
+    }
+    if (i < row.count) {
+      T last[V::lanes];
+      const V values = distance(V::load(row.sums + i), i);
+      trusted &= in_range(values) | ~0U << (row.count - i);
+      values.store(last);
+      std::memcpy(out + i, last, (row.count - i) * sizeof(T));
+    }
+    return (~trusted & ((1U << V::lanes) - 1)) == 0;
+  };
+  if (row.squares != nullptr) {
+    return finish([&](V product, Index i) LBPCORE_INLINE_LAMBDA {
+      const V sides = V::load(row.squares + i) + V::repeat(row.square);
+      const V sum = multiply_subtract(product, one + one, sides);
+      const V kept = if_less(sides * V::repeat(close_share<T>), sum, sum, zero);
+      return sqrt(if_less(kept, V::repeat(infinity<T>), kept, zero));
+    });
   }
+  if (row.term == Term::squared_difference) return finish([](V sum, Index) { return sqrt(sum); });
+  if (row.term == Term::product) return finish([&](V sum, Index) { return max(zero, min(one - sum, one + one)); });
+  if (row.term == Term::minimum) return finish([&](V sum, Index) { return one - sum; });
+  return finish([](V sum, Index) { return sum; });
 }
 
 /// Subtracts the first value before the mean, so that a large offset costs no precision and a constant row gives zeros.

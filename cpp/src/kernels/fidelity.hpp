@@ -35,10 +35,12 @@ double squared_error(const Pixel* a, const Pixel* b, Index count, double unit) {
     }
     return total * unit * unit;
   } else {
-    return sum_of(count, [&](Index x) {
-      const double difference = (static_cast<double>(a[x]) - b[x]) * unit;
-      return difference * difference;
-    });
+    // Only doubles must be scaled first, lest their squares leave the range.
+    constexpr bool wide = sizeof(Pixel) == sizeof(double);
+    return (wide ? 1 : unit * unit) * sum_of(count, [&](Index x) {
+             const double difference = (a[x] - b[x]) * (wide ? unit : 1);
+             return difference * difference;
+           });
   }
 }
 

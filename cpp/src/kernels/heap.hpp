@@ -10,9 +10,12 @@ LBPCORE_INLINE bool before(Neighbour<T> a, Neighbour<T> b) {
   return (a.cost < b.cost) | ((a.cost == b.cost) & (a.index < b.index));
 }
 
-/// Replaces the top.
+/// A heap this small is kept sorted, which mispredicts fewer branches.
+constexpr Index max_sorted = 24;
+
+/// Replaces the top of a heap that need not stay sorted.
 template <typename T>
-LBPCORE_INLINE void sink(Neighbour<T>* heap, Index count, Neighbour<T> entry) {
+LBPCORE_INLINE void sift(Neighbour<T>* heap, Index count, Neighbour<T> entry) {
   Index place = 0;
   for (Index child = 1; child < count; child = 2 * place + 1) {
     if (child + 1 < count) child += before(heap[child], heap[child + 1]);
@@ -20,6 +23,15 @@ LBPCORE_INLINE void sink(Neighbour<T>* heap, Index count, Neighbour<T> entry) {
     heap[place] = heap[child];
     place = child;
   }
+  heap[place] = entry;
+}
+
+/// Replaces the top.
+template <typename T>
+LBPCORE_INLINE void sink(Neighbour<T>* heap, Index count, Neighbour<T> entry) {
+  if (count > max_sorted) return sift(heap, count, entry);
+  Index place = 0;
+  for (; place + 1 < count && before(entry, heap[place + 1]); ++place) heap[place] = heap[place + 1];
   heap[place] = entry;
 }
 
@@ -49,10 +61,10 @@ void offer_costs(const T* costs, Index length, Index first, Neighbour<T>* heap, 
 template <typename T>
 void order_heaps(Neighbour<T>* heaps, Index heap_count, Index count) {
   for (Neighbour<T>* heap = heaps; heap < heaps + heap_count * count; heap += count) {
-    for (Index end = count - 1; end > 0; --end) {
+    for (Index end = count - 1, start = 0; end > start; --end, start += count <= max_sorted) {
       const Neighbour<T> last = heap[end];
-      heap[end] = heap[0];
-      sink(heap, end, last);
+      heap[end] = heap[start];
+      count <= max_sorted ? void(heap[start] = last) : sift(heap, end, last);
     }
   }
 }

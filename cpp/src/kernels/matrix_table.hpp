@@ -68,6 +68,19 @@ struct GramOutcome {
 template <typename T>
 constexpr T close_share = T(1) / 8;
 
+/// One row's sums of terms with some others. The arrays have room for a whole number of vectors.
+template <typename T>
+struct DistanceSums {
+  Term term;
+  const T* sums;
+  Index count;
+  /// For Euclidean distances from products, the row's squared norm and the others'. Close pairs then come to 0, and so
+  /// do those out of range.
+  T square;
+  const T* squares;
+  T least;
+};
+
 constexpr Index cut_segments = 2048;
 constexpr Index cut_window = 16;
 
@@ -92,6 +105,8 @@ struct RealKernels {
   void (*transpose)(const Rows<T>& rows, T* out, Index stride);
   /// out[i] = rows[i] . vector
   void (*dot_rows)(const Rows<T>& rows, const T* vector, T* out);
+  /// The same for each of `vectors`, in rows of `out`. No sum depends on the others.
+  void (*dot_pairs)(const Rows<T>& rows, const Rows<T>& vectors, T* out, Index stride);
   /// out += sign * sum of weights[i] * rows[i]
   void (*add_rows)(const Rows<T>& rows, const T* weights, T sign, T* out);
   /// With another term in place of each entry's products, it gives distances.
@@ -101,10 +116,8 @@ struct RealKernels {
   bool (*non_negative)(const Rows<T>& rows);
   /// out[i] = the sum of the terms of rows[i] and vector. For the last two terms, it returns `non_negative(rows)`.
   bool (*compare_rows)(Term term, const Rows<T>& rows, const T* vector, T* out);
-  /// Turns sums of terms into distances, or returns false if one is not finite.
-  bool (*finish_distances)(Term term, T* sums, Index count);
-  /// Turns products into distances, given the rows' squared norms. It gives 0 for close pairs and those out of range.
-  void (*finish_products)(T square, const T* squares, T* products, Index count);
+  /// Writes the distances, and returns whether all are finite and at least `least`.
+  bool (*finish_distances)(const DistanceSums<T>& row, T* out);
   /// out = values - their mean
   void (*centre)(const T* values, T* out, Index count);
   /// The place of the first value that is at most `bound`, or `count`.

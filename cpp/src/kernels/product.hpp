@@ -48,7 +48,8 @@ void multiply_panel(const T* left, Index left_stride, const T* panel, Index dept
 template <Term Kind, typename T>
 void product(const Product<T>& p) {
   constexpr Index panel_columns = panel_vectors * Vector<T>::lanes;
-  constexpr Index depth_step = 512;  // A slice of a panel stays in the second-level cache.
+  // A slice of a narrow panel stays in the first-level cache, and of a wide one in the second.
+  constexpr Index depth_step = panel_vectors * vector_bytes <= 64 ? 256 : 512;
   constexpr decltype(&multiply_panel<Kind, 1, T>) by_count[panel_rows] = {
       multiply_panel<Kind, 1, T>, multiply_panel<Kind, 2, T>, multiply_panel<Kind, 3, T>,
       multiply_panel<Kind, 4, T>, multiply_panel<Kind, 5, T>, multiply_panel<Kind, 6, T>};
@@ -68,6 +69,46 @@ void product(const Product<T>& p) {
 template <typename T>
 void any_product(Term term, const Product<T>& p) {
   with_term(term, [&](auto kind) { product<decltype(kind)::value>(p); });
+}
+
+/// Four rows against `Count` vectors, so that each load serves several products. Short of four, the last row repeats.
+template <int Count, typename T>
+void dot_block(const Rows<T> rows, const Rows<T> vectors, T* out, Index stride) {
+  using V = Vector<T>;
+  const Index length = rows.length;
+  for (Index first = 0; first < rows.count; first += 4) {
+    const T* group[4];
+    LBPCORE_UNROLL
+    for (int r = 0; r < 4; ++r) group[r] = rows.data + lesser(first + r, rows.count - 1) * rows.stride;
+    V sums[Count][4] = {};
+    const auto add = [&](const auto& load) LBPCORE_INLINE_LAMBDA {
+      V values[Count];
+      LBPCORE_UNROLL
+      for (int v = 0; v < Count; ++v) values[v] = load(vectors.data + v * vectors.stride);
+      LBPCORE_UNROLL
+      for (int r = 0; r < 4; ++r) {
+        const V row = load(group[r]);
+        LBPCORE_UNROLL
+        for (int v = 0; v < Count; ++v) sums[v][r] = multiply_add(row, values[v], sums[v][r]);
+      }
+    };
+    for (Index i = 0; i + V::lanes <= length; i += V::lanes) add([&](const T* row) { return V::load(row + i); });
+    if (length % V::lanes != 0) add([&](const T* row) { return load_tail(row, length); });
+    LBPCORE_UNROLL
+    for (int v = 0; v < Count; ++v) {
+      LBPCORE_UNROLL
+      for (int r = 3; r >= 0; --r) out[v * stride + lesser(first + r, rows.count - 1)] = sums[v][r].sum();
+    }
+  }
+}
+
+template <typename T>
+void dot_pairs(const Rows<T>& rows, const Rows<T>& vectors, T* out, Index stride) {
+  constexpr decltype(&dot_block<1, T>) by_count[] = {dot_block<1, T>, dot_block<2, T>, dot_block<3, T>};
+  for (Index first = 0; first < vectors.count; first += 3) {
+    const Index count = lesser<Index>(3, vectors.count - first);
+    by_count[count - 1](rows, part_of(vectors, first, count), out + first * stride, stride);
+  }
 }
 
 template <typename T>

@@ -34,7 +34,7 @@ LBPCORE_INLINE void prefetch_row(const Rows<T>& rows, Index i, Index most_bytes 
 /// A row that is shorter than a vector, followed by zeros.
 template <typename T>
 LBPCORE_INLINE Vector<T> load_short(const T* row, Index length) {
-#ifdef __AVX512BW__
+#ifdef __AVX2__
   return {load_first(row, length)};
 #else
   T values[Vector<T>::lanes] = {};
@@ -42,6 +42,13 @@ LBPCORE_INLINE Vector<T> load_short(const T* row, Index length) {
   for (Index i = 0; i < Vector<T>::lanes - 1; ++i) values[i] = i < length ? row[i] : 0;
   return Vector<T>::load(values);
 #endif
+}
+
+/// The values after a row's last whole vector, and otherwise zeros.
+template <typename T>
+LBPCORE_INLINE Vector<T> load_tail(const T* row, Index length) {
+  using V = Vector<T>;
+  return length < V::lanes ? load_short(row, length) : only_tail(V::load(row + length - V::lanes), length);
 }
 
 /// Calls `visit` with vectors that hold every value of `rows`, some twice, and otherwise zeros.
@@ -87,11 +94,7 @@ LBPCORE_INLINE void sum_group(const T* const* rows, const T* vector, Index lengt
     add(odd, [&](const T* row) { return V::load(row + i + V::lanes); });
   }
   if (i + V::lanes <= length) add(even, first);
-  if (length < V::lanes) {
-    add(odd, [&](const T* row) { return load_short(row, length); });
-  } else if (length % V::lanes != 0) {
-    add(odd, [&](const T* row) { return only_tail(V::load(row + length - V::lanes), length); });
-  }
+  if (length % V::lanes != 0) add(odd, [&](const T* row) { return load_tail(row, length); });
   LBPCORE_UNROLL
   for (int r = 0; r < Count; ++r) out[r] = (even[r] + odd[r]).sum();
 }

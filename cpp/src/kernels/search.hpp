@@ -25,7 +25,8 @@ void search_rows(const Queries<T>& queries, const Rows<T>& gallery) {
         if (first == 0 && query + 4 < queries.rows.count) prefetch_row(queries.rows, query + 4);
         sum_rows<decltype(kind)::value>(some, row_at(queries.rows, query), costs, Unchecked{});
         Neighbour<T>* heap = queries.heaps + query * queries.count;
-        for (Index i = 0; i < some.count; ++i) offer(heap, queries.count, {costs[i], first + i});
+        for (Index i = 0; some.count < 32 && i < some.count; ++i) offer(heap, queries.count, {costs[i], first + i});
+        if (some.count >= 32) offer_costs(costs, some.count, first, heap, queries.count);
       }
     }
   });

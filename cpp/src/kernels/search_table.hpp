@@ -21,7 +21,7 @@ struct Queries {
   Neighbour<T>* heaps;
 };
 
-constexpr Index max_lane_features = 32;
+constexpr Index max_lane_features = 96;
 constexpr Index tree_fan = 16;
 
 /// One level of a tree of boxes, where those of level 0 are the gallery's rows. Each `tree_fan` boxes lie together as

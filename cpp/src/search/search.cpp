@@ -29,7 +29,8 @@ Method choose_method(const SearchShape& shape) {
   const auto [queries, gallery, features, count, term] = shape;
   const Index lanes = matrix_kernels().vector_bytes / Index{sizeof(Scalar)};
   const bool in_lanes = count == 1 && features <= kernels::max_lane_features && gallery <= 1 << 24;
-  if (in_lanes && gallery * (2 * features + 4) <= (features <= 4 ? 320 : 160) * lanes) return Method::lanes;
+  if (in_lanes && gallery * (2 * features + 4) <= (features <= 4 ? 320 : features <= 32 ? 480 : 280) * lanes)
+    return Method::lanes;
   // A tree saves work once the gallery is large for its features.
   if (features <= 4 || (features <= 12 && gallery >= 4 * (8 + count) << features))
     return in_lanes && queries < 256 ? Method::lanes : Method::tree;
@@ -48,8 +49,9 @@ Index queries_in_a_task(const SearchShape& shape, Method method, const Job& job)
   const Index cost = (method == Method::tree ? 256 * (4 + shape.count) : shape.gallery + 16) * (shape.features + 4);
   const Index least = round_up(divide_up(1 << 19, cost), method == Method::lanes ? kernels::max_lanes : 1);
   if (method != Method::screen) return std::max(least, std::min<Index>(16, (Index{1} << 28) / cost));
-  // A task reads the whole gallery, and the threads get equally many.
-  const Index most = std::clamp<Index>((1 << 18) / shape.count, 1, 144);
+  // A task reads the whole gallery, so a large one wants many queries. The threads get equally many tasks.
+  const Index most = std::clamp<Index>(
+      std::min((1 << 18) / shape.count, std::max<Index>(shape.gallery / 2, (1 << 15) / shape.features)), 6, 192);
   return std::max(least, divide_up(shape.queries, round_up(divide_up(shape.queries, most), job.threads())));
 }
 
@@ -68,11 +70,19 @@ void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Met
       if (!to_direction(rows.row(row), metric, directions.row(row), rows.cols)) fail_on_bad_row({queries}, metric);
     }
     if (is_angle(metric)) rows = directions.view();
-    if (real_kernels<Scalar>().contains_nan(all_rows(rows), true)) fail_on_bad_row({queries}, metric);
+    const auto check = [&] {
+      if (real_kernels<Scalar>().contains_nan(all_rows(rows), true)) fail_on_bad_row({queries}, metric);
+    };
+    if (method == Method::lanes || method == Method::tree) check();  // The others notice by themselves.
     Buffer<kernels::Neighbour<Scalar>> found(rows.rows * count);
-    search->find({all_rows(rows), shape.term, count, found.data()});
-    if (!std::all_of(found.begin(), found.end(), [](auto each) { return std::isfinite(each.cost); }))
-      throw OutOfRange();
+    try {
+      search->find({all_rows(rows), shape.term, count, found.data()});
+      if (!std::all_of(found.begin(), found.end(), [](auto each) { return std::isfinite(each.cost); }))
+        throw OutOfRange();
+    } catch (const OutOfRange&) {
+      check();
+      throw;
+    }
     take(first, rows.rows, found.data());
     job.advance(rows.rows * gallery.rows);
   });

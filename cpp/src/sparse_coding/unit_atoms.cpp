@@ -20,37 +20,32 @@ UnitAtoms<Scalar>::UnitAtoms(MatrixView<const Scalar> dictionary, Job& job, bool
   const auto divide = real_kernels<Scalar>().divide;
   atoms_ = PaddedMatrix<Scalar>(dictionary.rows, dictionary.cols);
   rows_ = atoms_.view();
-  packed_.emplace(dictionary.rows, dictionary.cols);
+  // A few long atoms would leave the packed panels mostly empty.
+  if (dictionary.rows > 24 || dictionary.cols < 128) packed_.emplace(dictionary.rows, dictionary.cols);
   job.for_each_row(padded() / block, 2 * block * dictionary.cols, [&](Index part) {
     const Index end = std::min(dictionary.rows, (part + 1) * block);
     for (Index atom = part * block; atom < end; ++atom)
       divide(dictionary.row(atom), norms_[atom] > 0 ? norms_[atom] : 1, atoms_.row(atom), dictionary.cols);
-    packed_->pack(part * block, row_range(rows_, part * block, end - part * block));
+    if (packed_) packed_->pack(part * block, row_range(rows_, part * block, end - part * block));
   });
 }
 
 template <typename Scalar>
 void UnitAtoms<Scalar>::copy(Index atom, Scalar* out) const {
-  real_kernels<Scalar>().divide(rows_.row(atom), packed_ || norms_[atom] == 0 ? 1 : norms_[atom], out, rows_.cols);
+  real_kernels<Scalar>().divide(rows_.row(atom), scales_.empty() || norms_[atom] == 0 ? 1 : norms_[atom], out,
+                                rows_.cols);
 }
 
 template <typename Scalar>
 void UnitAtoms<Scalar>::correlate(MatrixView<const Scalar> vectors, MatrixView<Scalar> out) const {
-  // A few long atoms would leave the packed panels mostly empty.
-  if (packed_ && (rows_.rows > 24 || rows_.cols < 128)) return packed_->multiply(vectors, out);
-  const auto dot_rows = real_kernels<Scalar>().dot_rows;
-  const Index step = std::max<Index>(4, 4096 / rows_.cols);  // These stay in cache for all the vectors.
+  if (packed_) return packed_->multiply(vectors, out);
   const auto multiply = [&](Index first, Index end) {
-    for (; first < end; first += step) {
-      const Index count = std::min(step, end - first);
-      for (Index i = 0; i < vectors.rows; ++i) {
-        Scalar* products = out.row(i) + first;
-        dot_rows(all_rows(row_range(rows_, first, count)), vectors.row(i), products);
-        if (!packed_) std::transform(products, products + count, &scales_[first], products, std::multiplies<>());
-      }
-    }
+    real_kernels<Scalar>().dot_pairs(all_rows(row_range(rows_, first, end - first)), all_rows(vectors),
+                                     out.data + first, out.stride);
+    for (Index i = 0; !scales_.empty() && i < vectors.rows; ++i)
+      std::transform(out.row(i) + first, out.row(i) + end, &scales_[first], out.row(i) + first, std::multiplies<>());
   };
-  packed_ ? multiply(0, rows_.rows) : job_.for_each_range(rows_.rows, 2 * vectors.rows * rows_.cols, multiply);
+  scales_.empty() ? multiply(0, rows_.rows) : job_.for_each_range(rows_.rows, 2 * vectors.rows * rows_.cols, multiply);
   for (Index i = 0; i < vectors.rows; ++i) std::fill(out.row(i) + rows_.rows, out.row(i) + padded(), Scalar{0});
 }
 
@@ -75,7 +70,7 @@ void UnitAtoms<Scalar>::for_each_gram_band(Job& job,
     if (scratch[worker].view().rows == 0) scratch[worker] = PaddedMatrix<Scalar>(band, padded());
     MatrixView<Scalar> cosines = row_range(scratch[worker].view(), 0, rows);
     cosines.cols = round_up(first + rows, kernels::max_lanes);
-    packed_->multiply(row_range(view(), first, rows), cosines);
+    correlate(row_range(view(), first, rows), cosines);
     body(first, cosines);
   };
   job.for_each(bands, multiply_band, count * work > (1 << 21));

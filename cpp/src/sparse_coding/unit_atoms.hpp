@@ -22,7 +22,8 @@ class UnitAtoms {
   MatrixView<const Scalar> view() const { return rows_; }
   Index padded() const { return round_up(rows_.rows, kernels::max_lanes); }
   void copy(Index atom, Scalar* out) const;
-  /// Each row of `out` gets a vector's products with the unit atoms, and zeros up to `padded()`.
+  /// Each row of `out` gets a vector's products with the unit atoms, and zeros up to `padded()`. It may have
+  /// fewer columns, by multiples of `kernels::max_lanes`, unless the atoms are in place.
   void correlate(MatrixView<const Scalar> vectors, MatrixView<Scalar> out) const;
   /// The atom's norm as it was given.
   double norm(Index atom) const { return norms_[atom]; }
