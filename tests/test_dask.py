@@ -101,6 +101,7 @@ def test_fits_on_a_cluster_end_within_half_a_percent_of_streamed_ones(client, ro
 
 def test_tasks_keep_to_one_thread(rows, faces, monkeypatch):
     asked, count = [], _runtime.thread_count
+    monkeypatch.setattr(_runtime, "_usual_execution", _runtime._usual_execution.__wrapped__)
 
     def in_task(block):
         monkeypatch.setattr(_runtime, "thread_count", lambda n_threads: asked.append(n_threads) or count(n_threads))

@@ -70,7 +70,7 @@ def lbp_histograms(
     (5, 49, 118)
     """
     several = not isinstance(pattern, Pattern | None) and isinstance(pattern, Sequence)
-    patterns = [pattern_or_standard(each)._native for each in cast(Any, pattern if several else [pattern])]
+    patterns = [pattern_or_standard(each) for each in cast(Any, pattern if several else [pattern])]
     spread = is_dask(images)
     threads, report = (threads_for(images, n_threads), None) if spread else (n_threads, progress)
 
@@ -78,7 +78,7 @@ def lbp_histograms(
         cells = _cells(array.shape[-2:], grid, regions, cell, step)
         histograms = _core.lbp_histograms(
             pixel_batch(array),
-            patterns,
+            [each._native for each in patterns],
             cells,
             None if mask is None else _mask_batch(mask, array.shape, mask_channels),
             choice("normalize", "none" if normalize is None else normalize, _core.Normalization),
