@@ -87,15 +87,14 @@ MatrixView<const Scalar> Comparer<Scalar>::compare(MatrixView<const Scalar> rows
   const Index stride = spread_stride<Scalar>(round_up(width, kernels::max_lanes));
   const MatrixView<Scalar> sums{sums_.reserve(rows.rows * stride), rows.rows, round_up(width, kernels::max_lanes),
                                 stride};
-  if (plan_.pack) packed_->multiply(rows_.values, sums, plan_.term);
+  if (packed_) packed_->multiply(rows_.values, sums, plan_.term);
   if (out.data == nullptr) out = sums;
   using Limits = std::numeric_limits<Scalar>;
   const Scalar least = is_angle(plan_.metric)              ? 1024 * Limits::epsilon()
                        : plan_.metric == Metric::euclidean ? std::sqrt(least_square<Scalar>)
                                                            : Limits::lowest();
   for (Index row = 0; row < rows.rows; ++row) {
-    check(plan_.pack ||
-          kernels.compare_rows(plan_.term, all_rows(columns_.values), rows_.values.row(row), sums.row(row)));
+    check(packed_ || kernels.compare_rows(plan_.term, all_rows(columns_.values), rows_.values.row(row), sums.row(row)));
     const Scalar square = rows_.squares != nullptr ? rows_.squares[row] : 0;
     if (!kernels.finish_distances({plan_.term, sums.row(row), width, square, columns_.squares, least}, out.row(row)))
       refine(rows_.exact.row(row), out.row(row), least);

@@ -16,8 +16,8 @@ class Neighbourhoods {
 
   Neighbourhoods(const Links& links, const Crew& crew) : links_(links.all()) {
     if (links_.size() <= 12 || links_.size() > 32) return;
-    std::vector<std::array<Step, 2>> detours;
-    for (std::size_t link = 0; link < links_.size(); ++link) detours.push_back(detour_of(links, link));
+    std::vector<std::array<Step, 2>> detours(links_.size());
+    for (std::size_t link = 0; link < links_.size(); ++link) detours[link] = detour_of(links, link);
     const Canvas& canvas = links.canvas();
     for (std::size_t bit = 0; bit < 2 * links_.size(); ++bit)
       offsets_[bit] = links_[bit / 2].offsets[0] * (bit % 2 == 0 ? 1 : -1);

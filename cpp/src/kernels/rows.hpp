@@ -170,7 +170,8 @@ void add_rows(const Rows<T>& rows, const T* weights, T sign, T* out) {
   for (Index first = 0; first < rows.count; first += group_size) {
     const Index count = lesser(group_size, rows.count - first);
     const T* group[group_size];
-    for (Index r = 0; r < count; ++r) group[r] = row_at(rows, first + r);
+    LBPCORE_UNROLL  // Clang would use a masked load of absent indices, which faults under qemu 7.
+        for (Index r = 0; r < group_size; ++r) group[r] = row_at(rows, first + lesser(r, count - 1));
     // No hardware prefetcher can guess which rows come next.
     for (Index r = first + 2 * group_size; r < lesser(rows.count, first + 3 * group_size); ++r)
       prefetch_row(rows, r, 256);

@@ -75,11 +75,7 @@ class Assigner {
   }
 
   /// The last assignment: each sample's label, and its cost as a search gives it. Only `restart` may follow.
-  virtual std::pair<Buffer<std::int32_t>, Buffer<Scalar>> conclude(MatrixView<const Scalar> centroids) {
-    assign(centroids);
-    Buffer<Scalar> last_costs = costs(centroids);
-    return {std::move(labels_), std::move(last_costs)};
-  }
+  virtual std::pair<Buffer<std::int32_t>, Buffer<Scalar>> conclude(MatrixView<const Scalar> centroids) = 0;
 
  protected:
   /// Drops a sample's bounds, or every sample's.

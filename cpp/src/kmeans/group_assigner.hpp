@@ -22,6 +22,12 @@ class GroupAssigner : public Assigner<Scalar> {
 
   static double bytes(Index samples, Index features, Index cluster_count);
 
+  std::pair<Buffer<std::int32_t>, Buffer<Scalar>> conclude(MatrixView<const Scalar> centroids) override {
+    this->assign(centroids);
+    Buffer<Scalar> costs = this->costs(centroids);
+    return {std::move(labels_), std::move(costs)};
+  }
+
  private:
   struct Worker {
     std::vector<std::int32_t> listed;  ///< For each group, room for a tile's samples.

@@ -109,7 +109,10 @@ Encoder<Scalar>::Encoder(MatrixView<const Scalar> signals, MatrixView<const Scal
               (options.gram == Gram::automatic && gram_bytes <= max_automatic_gram_bytes &&
                (saved_products > dictionary.rows * 3 / 5 || signals.rows > 16 * dictionary.rows));
 
-  in_place_ = !use_gram_ && signals.rows <= (dictionary.rows * dictionary.cols > 1 << 16 ? 4 : 2);
+  // Packing the atoms costs as much as several products with them, and more of those for long atoms.
+  const bool few_products =
+      signals.rows <= 16 && signals.rows * expected_nonzero <= std::min<Index>(signals.cols / 8, 40);
+  in_place_ = !use_gram_ && (few_products || signals.rows <= (dictionary.rows * dictionary.cols > 1 << 16 ? 4 : 2));
 
   // A tile is large enough to hide the reading of the dictionary and to be worth a thread, and small enough to
   // be cancelled quickly. No signal's code depends on its tile.
@@ -118,7 +121,8 @@ Encoder<Scalar>::Encoder(MatrixView<const Scalar> signals, MatrixView<const Scal
   const Index largest = product_cost > (1 << 18) ? std::clamp<Index>(dictionary.rows / 2, 6, 192) : 96;
   const Index most = std::clamp<Index>((Index{1} << 32) / product_cost, 6, largest);
   const Index least = std::min(most, divide_up(1 << 20, signal_cost));
-  tile_size_ = in_place_ ? most : std::clamp(divide_up(signals.rows, job.threads()), least, most);
+  tile_size_ =
+      in_place_ ? std::max(most, signals.rows) : std::clamp(divide_up(signals.rows, job.threads()), least, most);
 
   const auto entries = static_cast<double>(signals.rows) * static_cast<double>(expected_nonzero);
   const double per_thread = static_cast<double>(3 * sizeof(Scalar) * tile_size_) * static_cast<double>(signals.cols) +

@@ -24,7 +24,8 @@ LBPCORE_INLINE Words add_words(Words a, Words b) { return Words(_mm256_add_epi32
 LBPCORE_INLINE Words add_pair_products(Words a, Words b, Words sums) {
   sums = add_words(sums, Words(_mm256_madd_epi16(Bytes(a), Bytes(b))));
 #ifndef _MSC_VER
-  asm("" : "+x"(sums));  // GCC would otherwise do every multiplication first, and run out of registers.
+  // NOLINTNEXTLINE(portability-no-assembler): GCC would do every multiplication first, and run out of registers.
+  asm("" : "+x"(sums));
 #endif
   return sums;
 }
