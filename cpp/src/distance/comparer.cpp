@@ -85,8 +85,7 @@ MatrixView<const Scalar> Comparer<Scalar>::compare(MatrixView<const Scalar> rows
   check(!takes_histograms(plan_.metric) || kernels.non_negative(all_rows(rows)));
   const Index width = columns_.values.rows;
   const Index stride = spread_stride<Scalar>(round_up(width, kernels::max_lanes));
-  const MatrixView<Scalar> sums{sums_.reserve(rows.rows * stride), rows.rows, round_up(width, kernels::max_lanes),
-                                stride};
+  const MatrixView<Scalar> sums{sums_.reserve(rows.rows * stride), rows.rows, width, stride};
   if (packed_) packed_->multiply(rows_.values, sums, plan_.term);
   if (out.data == nullptr) out = sums;
   using Limits = std::numeric_limits<Scalar>;

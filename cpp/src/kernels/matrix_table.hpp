@@ -16,7 +16,7 @@ struct Product {
   Index rows;
   Index depth;
   const T* right;
-  Index columns;  ///< A whole number of panels.
+  Index columns;  ///< Rounded up to whole panels.
   T* out;
   Index out_stride;
 };

@@ -34,7 +34,7 @@ class ScreenSearch : public Search<Scalar> {
         job_.checkpoint();
         const Index columns = std::min(kernels::screen_columns, gallery_.rows - first);
         MatrixView<std::int32_t> tile = products.view();
-        tile.cols = round_up(columns, kernels::max_lanes);
+        tile.cols = columns;
         quantised_.packed.multiply(pairs.view(), tile, kernels::Term::product, first);
         search_kernels<Scalar>().search_screened(queries, {{tile.data, tile.stride, columns, nullptr, count},
                                                            norms.data(),

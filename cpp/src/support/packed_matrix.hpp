@@ -73,7 +73,8 @@ class PackedMatrix {
   /// The number of rows, with the zero rows that fill the last panel.
   Index padded() const { return padded_; }
 
-  /// out = left * this^T, for `out.cols` rows of this from `first`. Both are multiples of `kernels::max_lanes`.
+  /// out = left * this^T, for `out.cols` rows of this from `first`, which is a multiple of `kernels::max_lanes`.
+  /// Whole panels are written, so each row of `out` needs room up to the next such multiple.
   void multiply(MatrixView<const T> left, MatrixView<T> out,
                 [[maybe_unused]] kernels::Term term = kernels::Term::product, Index first = 0) const {
     const kernels::Product<T> product{left.data, left.stride, left.rows, left.cols, values_.data() + first * left.cols,
