@@ -71,6 +71,24 @@ def test_every_way_of_searching_gives_ties_to_the_lower_index(shape, k, metric, 
     assert_array_equal(nearest_neighbors(queries, gallery, min(k, shape[1]), metric).indices, expected)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+@pytest.mark.parametrize("metric", ["euclidean", "l1", "cosine", "correlation"])
+@pytest.mark.parametrize("shape", [(900, 30, 4), (200, 2, 90), (1500, 3000, 4), (300, 900, 17), (200, 700, 600)])
+def test_ties_within_rounding_are_settled_as_the_matrix_settles_them(shape, metric, dtype, rng):
+    """Tenths make distances that are equal on paper, and differ in their last bits by the order of summing."""
+    queries, gallery = (np.pad(rng.integers(1, 6, (rows, shape[2] - 1)) / 10, [(0, 0), (1, 0)]) for rows in shape[:2])
+    queries, gallery = queries.astype(dtype), gallery.astype(dtype)
+    distances = pairwise_distances(queries, gallery, metric)
+    reports = []
+    for k in (1, min(5, shape[1])):
+        reports.clear()
+        found = nearest_neighbors(queries, gallery, k, metric, progress=lambda *report: reports.append(report))
+        assert_array_equal(found.indices, np.argsort(distances, kind="stable")[:, :k])
+        assert_array_equal(found.distances, np.sort(distances)[:, :k])
+        assert reports == sorted(reports)
+        assert reports[-1] == (distances.size, distances.size)
+
+
 @pytest.mark.parametrize("features", [3, 100])
 @pytest.mark.parametrize("scale", [1e-30, 1e-20, 1, 1e17])
 def test_a_large_search_tells_twins_apart_at_any_scale(features, scale, rng):

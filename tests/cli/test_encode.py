@@ -115,3 +115,20 @@ def test_circular_codes_are_stored_whole(points, mapping, name, cli, write, face
     assert cli("encode", "a.png", "-o", "out", "--points", points, "--radius", 2.5, "--mapping", mapping).status == 0
     stored = (np.load if name == "a.npy" else read)(f"out/{name}")
     assert_array_equal(stored, lbp(faces[0], Pattern.circular(points, 2.5, mapping=mapping)))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "encode a.png -o out --mapping uniform",
+        "encode a.png -o out --radius 1.5",
+        "encode a.png -o out.jpg",
+        "features . -o out.npy",
+        "pack . -o out.npz",
+        "invert a.png --nonzero 3",
+    ],
+)
+def test_bad_usage_has_a_status_of_its_own(command, cli, write, faces):
+    write("a.png", faces[0])
+    result = cli(*command.split())
+    assert (result.status, len(result.errors)) == (2, 1)

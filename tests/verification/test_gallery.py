@@ -1,3 +1,5 @@
+import copy
+import pickle
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -40,6 +42,18 @@ def test_the_threshold_rises_with_the_gallery_and_the_search_is_exact():
     gallery.add_templates(list(map(str, range(5000))), rows)
     assert gallery.verifier.false_accept_rate(gallery.threshold) == pytest.approx(0.1 / 5000)
     assert [match.name for match in gallery.search(rows[[4999, 17]])] == ["4999", "17"]
+
+
+@pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda gallery: pickle.loads(pickle.dumps(gallery))])
+def test_a_copy_has_everyone_and_changes_apart(duplicate, path):
+    gallery = lbpcore.load(path)
+    other = duplicate(gallery)
+    other.add_templates(["Hedy"], templates(1))
+    other.remove("Ada")
+    assert other.search(templates(0, 3))[2].name == "Grace"
+    assert (gallery.names, other.names) == (["Ada", "Grace"], ["Grace", "Hedy"])
+    other.save(path)
+    assert lbpcore.load(path).names == ["Grace", "Hedy"]
 
 
 def test_a_removed_person_leaves_nothing_in_the_file_or_its_copies(path):

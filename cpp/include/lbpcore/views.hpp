@@ -36,6 +36,11 @@ struct ImageBatch {
   Index pixel_stride = 1;  ///< For input only. One channel of interleaved RGB has 3.
 
   T* row(Index image, Index y) const { return data + image * image_stride + y * row_stride; }
+
+  template <typename U, typename = std::enable_if_t<std::is_same_v<U, const T> && !std::is_const_v<T>>>
+  operator ImageBatch<U>() const {
+    return {data, count, height, width, row_stride, image_stride, pixel_stride};
+  }
 };
 
 }  // namespace lbpcore

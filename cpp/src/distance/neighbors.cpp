@@ -1,4 +1,5 @@
 #include <mutex>
+#include <optional>
 #include <vector>
 
 #include "distance/tiles.hpp"
@@ -56,52 +57,115 @@ void measure_again(const DistancePlan<Scalar>& plan, MatrixView<const Scalar> qu
   }
 }
 
-/// Turns a search's costs into the distances that `plan` gives, and writes them in order.
+/// The least distance that `plan` can give a row whose cost is at least this, where it sums in another order.
 template <typename Scalar>
-void write_found(const DistancePlan<Scalar>& plan, Method method, Index first, Index queries,
-                 kernels::Neighbour<Scalar>* found, Neighbors<Scalar>& out) {
-  const Index count = out.indices.cols;
+Scalar least_distance(const DistancePlan<Scalar>& plan, Scalar cost) {
+  const Index length = plan.a.rows.cols;
+  const Scalar slack = sum_slack<Scalar>(std::min(length, kernels::max_depth_step) + length / 8);
+  if (is_angle(plan.metric)) return cost / 2 - slack;
+  const Scalar least =
+      cost * (1 - (plan.term == kernels::Term::product ? slack / 2 / kernels::close_share<Scalar> : slack));
+  return plan.metric == Metric::l1 ? least : std::sqrt(std::max<Scalar>(0, least));
+}
+
+/// Writes the nearest of each query's `candidates` by the distances that `plan` gives. One more neighbour follows them
+/// in `found`, whose cost bounds all other rows. Where one of those could tie with the last, the query is `unsure`.
+template <typename Scalar>
+void write_found(const DistancePlan<Scalar>& plan, Method method, Index first, Index queries, Index candidates,
+                 kernels::Neighbour<Scalar>* found, Neighbors<Scalar>& out, std::uint8_t* unsure) {
   const MatrixView<const Scalar> rows = row_range(plan.a.rows, first, queries);
-  for (Index i = 0; plan.metric == Metric::euclidean && i < queries * count; ++i) {
-    if (found[i].cost <= least_square<Scalar> &&
-        !std::equal(rows.row(i / count), rows.row(i / count) + rows.cols, plan.b.rows.row(found[i].index)))
-      throw OutOfRange();
-    found[i].cost = std::sqrt(found[i].cost);
+  const bool same_sums = method != Method::screen && plan.pack && !is_angle(plan.metric);
+  Buffer<Scalar> bounds(queries);
+  for (Index query = 0; query < queries; ++query) {
+    const kernels::Neighbour<Scalar>* own = found + query * (candidates + 1);
+    const Scalar next = own[candidates].cost;
+    // Equal sums are already in order of their indices, but unequal ones can have the same root.
+    bounds[query] = !same_sums                  ? least_distance(plan, next)
+                    : plan.metric == Metric::l1 ? nobody<Scalar>.cost
+                                                : std::sqrt(next);
+    for (Index i = 0; i < candidates; ++i) {
+      kernels::Neighbour<Scalar>& kept = found[query * candidates + i] = own[i];
+      if (plan.metric != Metric::euclidean) continue;
+      if (kept.cost <= least_square<Scalar> &&
+          !std::equal(rows.row(query), rows.row(query) + rows.cols, plan.b.rows.row(kept.index)))
+        throw OutOfRange();
+      kept.cost = std::sqrt(kept.cost);
+    }
   }
-  if (method == Method::screen || !plan.pack || is_angle(plan.metric)) measure_again(plan, rows, count, found);
-  for (Index query = first; query < first + queries; ++query, found += count) {
-    if (!std::is_sorted(found, found + count, is_before<Scalar>)) std::sort(found, found + count, is_before<Scalar>);
-    write_row(found, query, out);
+  if (!same_sums) measure_again(plan, rows, candidates, found);
+  for (Index query = 0; query < queries; ++query, found += candidates) {
+    if (!std::is_sorted(found, found + candidates, is_before<Scalar>))
+      std::sort(found, found + candidates, is_before<Scalar>);
+    write_row(found, first + query, out);
+    unsure[first + query] = bounds[query] <= found[out.indices.cols - 1].cost;
   }
 }
 
-/// By a method that prepares the gallery or suits a small one. Returns false where none pays, or costs leave the range.
+/// By a method that prepares the gallery or suits a small one, with `spare` candidates beyond those asked for. Returns
+/// the queries that need more, or nothing where no such method pays or costs leave the range.
 template <typename Scalar>
-bool search_quickly(const DistancePlan<Scalar>& plan, Job& job, Neighbors<Scalar>& out) {
+std::optional<std::vector<Index>> search_quickly(const DistancePlan<Scalar>& plan, Index spare, Job& job,
+                                                 Neighbors<Scalar>& out) {
   const auto [data, size, length, stride] = plan.b.rows;
-  const Index count = out.indices.cols;
   const Index queries = out.indices.rows;
-  const Method method = choose_method<Scalar>({queries, size, length, count, cost_term(plan.metric)});
-  const bool pays = method == Method::tree     ? queries >= 512
-                    : method == Method::screen ? queries >= 96 && size >= 512 + 16 * count
-                                               : method == Method::lanes && queries >= 64 && !is_angle(plan.metric);
-  if (!pays || takes_histograms(plan.metric)) return false;
+  const Method method =
+      choose_method<Scalar>({queries, size, length, out.indices.cols + spare, cost_term(plan.metric)});
+  const Index candidates = out.indices.cols + spare + (method == Method::screen && length >= 512 ? 2 : 0);
+  const bool pays = method == Method::tree ? queries >= 512 && size > candidates + 64 * spare
+                    : method == Method::screen
+                        ? queries >= 96 && size >= 512 + 16 * candidates
+                        : method == Method::lanes && queries >= 64 && size > 1 && !is_angle(plan.metric);
+  if (!pays || takes_histograms(plan.metric)) return std::nullopt;
   const Index row_bytes = (length * (is_angle(plan.metric) ? 2 : 1) + 8) * Index{sizeof(Scalar)};
+  Buffer<std::uint8_t> unsure(queries);
   try {
     require_memory(static_cast<double>(size) * static_cast<double>(row_bytes), "searching", job.execution());
     Matrix<Scalar> directions;
     const MatrixView<const Scalar> gallery = in_space(plan.b, plan.metric, directions, job);
     require_finite<Scalar>({gallery, plan.b.name}, job);
-    search_all<Scalar>(plan.a, gallery, plan.metric, count, job, [&](Index first, Index rows, auto* found) {
-      write_found(plan, method, first, rows, found, out);
-    });
+    search_all<Scalar>(plan.a, gallery, plan.metric, method, candidates + 1, job,
+                       [&](Index first, Index rows, auto* found) {
+                         write_found(plan, method, first, rows, candidates, found, out, unsure.data());
+                       });
   } catch (const OutOfRange&) {
-    return false;
+    return std::nullopt;
   } catch (const OutOfMemory&) {
-    return false;
+    return std::nullopt;
+  }
+  std::vector<Index> listed;
+  for (Index query = 0; query < queries; ++query) {
+    if (unsure[query] != 0) listed.push_back(query);
+  }
+  return listed;
+}
+
+/// Queries with ties are searched for again, with ever more candidates, and at last against every row.
+template <typename Scalar>
+Neighbors<Scalar> search(DistancePlan<Scalar> plan, Index count, Index spare,  // NOLINT(misc-no-recursion)
+                         const Execution& execution) {
+  const MatrixView<const Scalar> queries = plan.a.rows;
+  Neighbors<Scalar> out{{queries.rows, count}, {queries.rows, count}};
+  Job job(execution, queries.rows * plan.b.rows.rows);
+  const auto unsure = search_quickly(plan, spare, job, out);
+  if (!unsure) {
+    Job anew(execution, queries.rows * plan.b.rows.rows);
+    search_tiles(plan, anew, out);
+    return out;
+  }
+  if (!unsure->empty()) {
+    Matrix<Scalar> rows{static_cast<Index>(unsure->size()), queries.cols};
+    for (Index i = 0; i < rows.rows; ++i) std::copy_n(queries.row((*unsure)[i]), rows.cols, rows.row(i));
+    plan.a.rows = rows.view();
+    Execution within = execution;
+    if (execution.progress) within.progress = [&](Index, Index) { job.checkpoint(); };
+    const Neighbors<Scalar> again = search(std::move(plan), count, 8 * (spare + 1), within);
+    for (Index i = 0; i < rows.rows; ++i) {
+      std::copy_n(again.distances.row(i), count, out.distances.row((*unsure)[i]));
+      std::copy_n(again.indices.row(i), count, out.indices.row((*unsure)[i]));
+    }
   }
   job.report();
-  return true;
+  return out;
 }
 
 }  // namespace
@@ -111,17 +175,12 @@ Neighbors<Scalar> nearest_neighbors(MatrixView<const Scalar> queries, MatrixView
                                     const DistanceOptions& options) {
   const NamedRows<Scalar> left{queries, "queries"};
   const NamedRows<Scalar> right{gallery, "gallery"};
-  const Index pairs = count_pairs(left, right);
+  count_pairs(left, right);
   require(count >= 1 && count <= gallery.rows, "k=", count, " must be from 1 to the ", gallery.rows,
           " rows of gallery");
   require_memory(static_cast<double>(queries.rows * count) * 2 * sizeof(kernels::Neighbour<Scalar>),
                  "the list of neighbours", options.execution);
-  Neighbors<Scalar> neighbors{{queries.rows, count}, {queries.rows, count}};
-  const DistancePlan<Scalar> plan(left, right, options.metric);
-  if (Job job(options.execution, pairs); search_quickly(plan, job, neighbors)) return neighbors;
-  Job job(options.execution, pairs);
-  search_tiles(plan, job, neighbors);
-  return neighbors;
+  return search<Scalar>({left, right, options.metric}, count, 0, options.execution);
 }
 
 template Neighbors<float> nearest_neighbors(MatrixView<const float>, MatrixView<const float>, Index,

@@ -6,9 +6,11 @@ namespace lbpcore {
 
 template <typename Scalar>
 Index count_pairs(NamedRows<Scalar> a, NamedRows<Scalar> b) {
-  require(a.rows.cols == b.rows.cols && a.rows.cols >= 1 && a.rows.rows >= 0 && b.rows.rows >= 0, a.name, " (", a.rows,
-          ") and ", b.name, " (", b.rows,
-          ") must have the same number of features, and at least one; each row is compared");
+  for (const NamedRows<Scalar>& set : {a, b})
+    require(set.rows.rows >= 0 && set.rows.cols >= 1, set.name, " (", set.rows,
+            ") must have rows of at least one feature");
+  require(a.rows.cols == b.rows.cols, a.name, " (", a.rows, ") and ", b.name, " (", b.rows,
+          ") must have the same number of features; each row is compared");
   require(b.rows.rows == 0 || a.rows.rows < (Index{1} << 62) / b.rows.rows, "there are too many pairs to count");
   return a.rows.rows * b.rows.rows;
 }

@@ -120,7 +120,7 @@ Pattern recover_pattern(ImageBatch<const Code> codes, const Execution& execution
   job.report();
   const Search search(std::move(candidates));
   require(!search.undecided(), "the glyph is too flat or too small to tell its ordering: several fit");
-  require(!search.ordering().empty(), "the glyph is damaged, or is not of a square pattern: no ordering of ",
+  require(!search.ordering().empty(), "the glyph is damaged, or is no glyph of a square pattern: no ordering of ",
           standard.bits(), " bits fits it");
   return standard.reordered(search.ordering());
 }

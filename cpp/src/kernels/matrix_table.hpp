@@ -8,6 +8,9 @@ namespace lbpcore::kernels {
 /// What a pair of rows sums over its features.
 enum class Term : std::uint8_t { product, squared_difference, absolute_difference, chi_square, minimum };
 
+/// The most terms that a product adds one after another, which bounds its rounding error.
+constexpr Index max_depth_step = 512;
+
 /// out = left * right^T. `right` is packed: panels of `panel_bytes / sizeof(T)` of its rows, each transposed.
 template <typename T>
 struct Product {

@@ -49,7 +49,7 @@ template <Term Kind, typename T>
 void product(const Product<T>& p) {
   constexpr Index panel_columns = panel_vectors * Vector<T>::lanes;
   // A slice of a narrow panel stays in the first-level cache, and of a wide one in the second.
-  constexpr Index depth_step = panel_vectors * vector_bytes <= 64 ? 256 : 512;
+  constexpr Index depth_step = panel_vectors * vector_bytes <= 64 ? max_depth_step / 2 : max_depth_step;
   constexpr decltype(&multiply_panel<Kind, 1, T>) by_count[panel_rows] = {
       multiply_panel<Kind, 1, T>, multiply_panel<Kind, 2, T>, multiply_panel<Kind, 3, T>,
       multiply_panel<Kind, 4, T>, multiply_panel<Kind, 5, T>, multiply_panel<Kind, 6, T>};

@@ -16,12 +16,14 @@ std::pair<Buffer<std::int32_t>, Buffer<Scalar>> label(MatrixView<const Scalar> s
   require_finite<Scalar>({centroids, "centroids"}, job);
   Buffer<std::int32_t> labels(samples.rows);
   Buffer<Scalar> costs(samples.rows);
-  search_all<Scalar>({samples, "samples"}, centroids, metric, 1, job, [&](Index first, Index rows, const auto* found) {
-    for (Index i = 0; i < rows; ++i) {
-      labels[first + i] = static_cast<std::int32_t>(found[i].index);
-      costs[first + i] = found[i].cost;
-    }
-  });
+  const Method method = choose_method<Scalar>({samples.rows, centroids.rows, centroids.cols, 1, cost_term(metric)});
+  search_all<Scalar>({samples, "samples"}, centroids, metric, method, 1, job,
+                     [&](Index first, Index rows, const auto* found) {
+                       for (Index i = 0; i < rows; ++i) {
+                         labels[first + i] = static_cast<std::int32_t>(found[i].index);
+                         costs[first + i] = found[i].cost;
+                       }
+                     });
   // If every cost is next to nothing, the centroids may be too close to tell apart. Measuring them refuses that.
   if (std::all_of(costs.begin(), costs.end(), [](Scalar cost) { return cost < least_square<Scalar>; }))
     static_cast<void>(Moments<Scalar>({centroids, "centroids"}, job));

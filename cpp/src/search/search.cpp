@@ -56,10 +56,9 @@ Index queries_in_a_task(const SearchShape& shape, Method method, const Job& job)
 }
 
 template <typename Scalar>
-void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Metric metric, Index count, Job& job,
-                const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>& take) {
+void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Metric metric, Method method, Index count,
+                Job& job, const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>& take) {
   const SearchShape shape{queries.rows.rows, gallery.rows, gallery.cols, count, cost_term(metric)};
-  const Method method = choose_method<Scalar>(shape);
   const auto search = Search<Scalar>::of(method, gallery, job);
   const Index step = std::min(shape.queries, queries_in_a_task(shape, method, job));
   job.for_each(divide_up(shape.queries, step), [&](Index task, int /*worker*/) {
@@ -88,10 +87,10 @@ void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Met
   });
 }
 
-#define LBPCORE_INSTANTIATE(Scalar)                                                          \
-  template Method choose_method<Scalar>(const SearchShape&);                                 \
-  template class Search<Scalar>;                                                             \
-  template void search_all(NamedRows<Scalar>, MatrixView<const Scalar>, Metric, Index, Job&, \
+#define LBPCORE_INSTANTIATE(Scalar)                                                                  \
+  template Method choose_method<Scalar>(const SearchShape&);                                         \
+  template class Search<Scalar>;                                                                     \
+  template void search_all(NamedRows<Scalar>, MatrixView<const Scalar>, Metric, Method, Index, Job&, \
                            const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>&);
 LBPCORE_INSTANTIATE(float)
 LBPCORE_INSTANTIATE(double)

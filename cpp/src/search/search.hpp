@@ -65,7 +65,7 @@ Index queries_in_a_task(const SearchShape& shape, Method method, const Job& job)
 /// For an angle, the gallery must hold directions. A query that `metric` does
 /// not take is an error, and an infinite cost is `OutOfRange`. Each query adds the gallery's size to the progress.
 template <typename Scalar>
-void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Metric metric, Index count, Job& job,
-                const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>& take);
+void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Metric metric, Method method, Index count,
+                Job& job, const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>& take);
 
 }  // namespace lbpcore

@@ -22,7 +22,8 @@ constexpr std::align_val_t alignment{64};
 
 double physical_memory() {
 #ifdef _WIN32
-  MEMORYSTATUSEX status{sizeof(status)};
+  MEMORYSTATUSEX status{};
+  status.dwLength = sizeof(status);
   GlobalMemoryStatusEx(&status);
   return static_cast<double>(status.ullTotalPhys);
 #else

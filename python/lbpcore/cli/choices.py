@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import click
 import numpy as np
 
 from lbpcore.cli.reporting import on_terminal
@@ -19,9 +20,9 @@ def pattern_from(points: int | None, radius: float, mapping: Mapping, ordering: 
     if points is not None:
         return Pattern.circular(points, radius, ordering, mapping)
     if mapping != "raw":
-        raise ValueError(f"--mapping {mapping} is for circles; add --points, such as --points 8")
+        raise click.UsageError(f"--mapping {mapping} is for circles; add --points, such as --points 8")
     if radius not in (1, 2, 3):
-        raise ValueError(f"--radius {radius:g} must be 1, 2 or 3 for a square; add --points for a circle")
+        raise click.UsageError(f"--radius {radius:g} must be 1, 2 or 3 for a square; add --points for a circle")
     return Pattern.square(int(radius), ordering)
 
 
@@ -42,7 +43,7 @@ def dictionary_from(settings: dict[str, Any], threads: int | None) -> "CoupledDi
     pattern = Pattern.square(given.pop("radius"), given.pop("ordering", None))
     model = CoupledDictionary(pattern, **given, n_threads=threads, progress=on_terminal())
     if model.n_nonzero > model.n_atoms:
-        raise ValueError(f"--atoms {model.n_atoms} must be at least --nonzero {model.n_nonzero}")
+        raise click.UsageError(f"--atoms {model.n_atoms} must be at least --nonzero {model.n_nonzero}")
     return model
 
 
@@ -58,7 +59,7 @@ def inverter_from(
     if model_path is None:
         return "direct", None
     if method:
-        raise ValueError("--method direct takes no --model")
+        raise click.UsageError("--method direct takes no --model")
     from lbpcore.inversion.coupled import CoupledDictionary
     from lbpcore.models import load
 

@@ -46,7 +46,7 @@ def features(
     from lbpcore.io.images import IMAGE_SUFFIXES
 
     if output.suffix.lower() != ".npz":
-        raise ValueError(f"{output} must end in .npz")
+        raise click.UsageError(f"{output} must end in .npz")
     check_writable(output, force)
     pattern = choices.pattern_from(**shape)
     cells, bins = lbp_histograms(np.empty((0, 1, 1)), pattern, grid).shape[1:]  # Bad settings fail here, once.

@@ -53,7 +53,7 @@ def invert(
     method, model = choices.inverter_from(method, model_path, threads)
     dictionary = None if model is None or isinstance(model, Path) else model
     if nonzero and not dictionary:
-        raise ValueError("--nonzero is for a dictionary's --model")
+        raise click.UsageError("--nonzero is for a dictionary's --model")
     stated = _stated_pattern(**shape)
     tasks = plan(glyphs, output, (*IMAGE_SUFFIXES, ".npy"), [".png"])
     patterns: dict[Task, Pattern] = {}

@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import click
+
 from lbpcore.io.files import find_files
 from lbpcore.io.images import IMAGE_SUFFIXES
 
@@ -44,9 +46,9 @@ def plan(
     suffix = output.suffix.lower()
     if suffix in (*IMAGE_SUFFIXES, ".npy", ".npz") and not output.is_dir():
         if suffix not in writable:
-            raise ValueError(f"{output} would not keep the result exactly; use {' or '.join(writable)}")
+            raise click.UsageError(f"{output} would not keep the result exactly; use {' or '.join(writable)}")
         if len(inputs) > 1 or inputs[0].is_dir():
-            raise ValueError(f"{output} is one file, but there are several inputs; name a folder")
+            raise click.UsageError(f"{output} is one file, but there are several inputs; name a folder")
         tasks = [Task(inputs[0], output)]
     else:
         tasks = _into_folder(inputs, output, readable, writable[0], others)

@@ -30,7 +30,7 @@ def pack(folder: Path, output: Path, size: int, detect: bool, threads: int | Non
     from lbpcore.io.packed import write_packed
 
     if output.suffix.lower() != ".npy":
-        raise ValueError(f"{output} must end in .npy")
+        raise click.UsageError(f"{output} must end in .npy")
     check_writable(output, force)
     paths, batch = find_files(folder, IMAGE_SUFFIXES), Batch(threads)
     if detect:

@@ -4,7 +4,7 @@ import copy
 import threading
 import unicodedata
 from pathlib import Path
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from filelock import FileLock
@@ -136,6 +136,14 @@ class Gallery:
     def __len__(self) -> int:
         """The number of people."""
         return len(self.names)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy has the enrolments so far, and changes apart from this one."""
+        with self._lock:
+            return {name: copy.copy(value) for name, value in vars(self).items() if name != "_lock"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _lock=threading.RLock())
 
     def _rows(self) -> Enrolments:
         with self._lock:

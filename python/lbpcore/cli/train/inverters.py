@@ -116,7 +116,7 @@ def inverter(
     from lbpcore.io.images import IMAGE_SUFFIXES
 
     if output.suffix.lower() != ".onnx":
-        raise ValueError(f"{output} must end in .onnx")
+        raise click.UsageError(f"{output} must end in .onnx")
     paths = lfw.image_paths(folder, lfw.read_people(people)) if people else find_files(folder, IMAGE_SUFFIXES)
     common.check_output(output, force, paths)
     for package in ("torch", "onnxscript"):
