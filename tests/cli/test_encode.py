@@ -122,6 +122,7 @@ def test_circular_codes_are_stored_whole(points, mapping, name, cli, write, face
     [
         "encode a.png -o out --mapping uniform",
         "encode a.png -o out --radius 1.5",
+        "encode a.png -o out --ordering 1,2,3",
         "encode a.png -o out.jpg",
         "features . -o out.npy",
         "pack . -o out.npz",

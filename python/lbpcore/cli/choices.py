@@ -17,13 +17,14 @@ if TYPE_CHECKING:
 
 def pattern_from(points: int | None, radius: float, mapping: Mapping, ordering: list[int] | None) -> Pattern:
     """The pattern that the `coding` options describe."""
-    if points is not None:
-        return Pattern.circular(points, radius, ordering, mapping)
-    if mapping != "raw":
+    if points is None and mapping != "raw":
         raise click.UsageError(f"--mapping {mapping} is for circles; add --points, such as --points 8")
-    if radius not in (1, 2, 3):
+    if points is None and radius not in (1, 2, 3):
         raise click.UsageError(f"--radius {radius:g} must be 1, 2 or 3 for a square; add --points for a circle")
-    return Pattern.square(int(radius), ordering)
+    try:
+        return Pattern.circular(points, radius, ordering, mapping) if points else Pattern.square(int(radius), ordering)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from error
 
 
 def detector_from(name: str) -> "Detector":
@@ -40,7 +41,7 @@ def dictionary_from(settings: dict[str, Any], threads: int | None) -> "CoupledDi
     from lbpcore.inversion.coupled import CoupledDictionary
 
     given = {name: value for name, value in settings.items() if value is not None}
-    pattern = Pattern.square(given.pop("radius"), given.pop("ordering", None))
+    pattern = pattern_from(None, given.pop("radius"), "raw", given.pop("ordering", None))
     model = CoupledDictionary(pattern, **given, n_threads=threads, progress=on_terminal())
     if model.n_nonzero > model.n_atoms:
         raise click.UsageError(f"--atoms {model.n_atoms} must be at least --nonzero {model.n_nonzero}")
