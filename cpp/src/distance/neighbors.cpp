@@ -63,36 +63,38 @@ Scalar least_distance(const DistancePlan<Scalar>& plan, Scalar cost) {
   const Index length = plan.a.rows.cols;
   const Scalar slack = sum_slack<Scalar>(std::min(length, kernels::max_depth_step) + length / 8);
   if (is_angle(plan.metric)) return cost / 2 - slack;
+  if (cost <= least_square<Scalar>) return 0;
   const Scalar least =
       cost * (1 - (plan.term == kernels::Term::product ? slack / 2 / kernels::close_share<Scalar> : slack));
   return plan.metric == Metric::l1 ? least : std::sqrt(std::max<Scalar>(0, least));
 }
 
-/// Writes the nearest of each query's `candidates` by the distances that `plan` gives. One more neighbour follows them
-/// in `found`, whose cost bounds all other rows. Where one of those could tie with the last, the query is `unsure`.
+/// Takes a search's costs as they are, where it sums and ranks just as `plan` does.
 template <typename Scalar>
-void write_found(const DistancePlan<Scalar>& plan, Method method, Index first, Index queries, Index candidates,
-                 kernels::Neighbour<Scalar>* found, Neighbors<Scalar>& out, std::uint8_t* unsure) {
-  const MatrixView<const Scalar> rows = row_range(plan.a.rows, first, queries);
-  const bool same_sums = method != Method::screen && plan.pack && !is_angle(plan.metric);
+void write_found(const DistancePlan<Scalar>& plan, Index first, Index queries, const kernels::Neighbour<Scalar>* found,
+                 Neighbors<Scalar>& out) {
+  const Scalar least = plan.metric == Metric::euclidean ? std::sqrt(least_square<Scalar>) : -1;
+  for (Index query = first; query < first + queries; ++query, found += out.indices.cols) {
+    const Scalar* row = plan.a.rows.row(query);
+    for (Index i = 0; i < out.indices.cols && found[i].cost <= least; ++i) {
+      if (!std::equal(row, row + plan.a.rows.cols, plan.b.rows.row(found[i].index))) throw OutOfRange();
+    }
+    write_row(found, query, out);
+  }
+}
+
+/// Otherwise all but the last of each query's `count` neighbours are measured again. The last one's cost bounds all
+/// other rows, and where one of those could tie with a neighbour that is kept, the query is `unsure`.
+template <typename Scalar>
+void write_measured(const DistancePlan<Scalar>& plan, Index first, Index queries, Index count,
+                    kernels::Neighbour<Scalar>* found, Neighbors<Scalar>& out, std::uint8_t* unsure) {
+  const Index candidates = count - 1;
   Buffer<Scalar> bounds(queries);
   for (Index query = 0; query < queries; ++query) {
-    const kernels::Neighbour<Scalar>* own = found + query * (candidates + 1);
-    const Scalar next = own[candidates].cost;
-    // Equal sums are already in order of their indices, but unequal ones can have the same root.
-    bounds[query] = !same_sums                  ? least_distance(plan, next)
-                    : plan.metric == Metric::l1 ? nobody<Scalar>.cost
-                                                : std::sqrt(next);
-    for (Index i = 0; i < candidates; ++i) {
-      kernels::Neighbour<Scalar>& kept = found[query * candidates + i] = own[i];
-      if (plan.metric != Metric::euclidean) continue;
-      if (kept.cost <= least_square<Scalar> &&
-          !std::equal(rows.row(query), rows.row(query) + rows.cols, plan.b.rows.row(kept.index)))
-        throw OutOfRange();
-      kept.cost = std::sqrt(kept.cost);
-    }
+    bounds[query] = least_distance(plan, found[query * count + candidates].cost);
+    for (Index i = 0; i < candidates; ++i) found[query * candidates + i] = found[query * count + i];
   }
-  if (!same_sums) measure_again(plan, rows, candidates, found);
+  measure_again(plan, row_range(plan.a.rows, first, queries), candidates, found);
   for (Index query = 0; query < queries; ++query, found += candidates) {
     if (!std::is_sorted(found, found + candidates, is_before<Scalar>))
       std::sort(found, found + candidates, is_before<Scalar>);
@@ -108,33 +110,35 @@ std::optional<std::vector<Index>> search_quickly(const DistancePlan<Scalar>& pla
                                                  Neighbors<Scalar>& out) {
   const auto [data, size, length, stride] = plan.b.rows;
   const Index queries = out.indices.rows;
-  const Method method =
-      choose_method<Scalar>({queries, size, length, out.indices.cols + spare, cost_term(plan.metric)});
-  const Index candidates = out.indices.cols + spare + (method == Method::screen && length >= 512 ? 2 : 0);
-  const bool pays = method == Method::tree ? queries >= 512 && size > candidates + 64 * spare
-                    : method == Method::screen
-                        ? queries >= 96 && size >= 512 + 16 * candidates
-                        : method == Method::lanes && queries >= 64 && size > 1 && !is_angle(plan.metric);
-  if (!pays || takes_histograms(plan.metric)) return std::nullopt;
+  const Index wanted = out.indices.cols + spare;
+  const Method method = choose_method<Scalar>({queries, size, length, wanted, cost_term(plan.metric)});
+  const bool same_sums = method != Method::screen && plan.pack && !is_angle(plan.metric);
+  // Near ties are likely among many neighbours, or long rows.
+  const Index count = same_sums ? wanted : wanted + 1 + wanted / 24 + (length >= 512 ? 2 : 0);
+  const bool pays = method == Method::tree     ? queries >= 512 && spare < 100
+                    : method == Method::screen ? queries >= 96 && size >= 512 + 16 * count
+                                               : method == Method::lanes && queries >= 64 && !is_angle(plan.metric);
+  if (!pays || count > size || takes_histograms(plan.metric)) return std::nullopt;
   const Index row_bytes = (length * (is_angle(plan.metric) ? 2 : 1) + 8) * Index{sizeof(Scalar)};
-  Buffer<std::uint8_t> unsure(queries);
+  std::vector<std::uint8_t> unsure(same_sums ? 0 : queries);
   try {
     require_memory(static_cast<double>(size) * static_cast<double>(row_bytes), "searching", job.execution());
     Matrix<Scalar> directions;
     const MatrixView<const Scalar> gallery = in_space(plan.b, plan.metric, directions, job);
     require_finite<Scalar>({gallery, plan.b.name}, job);
-    search_all<Scalar>(plan.a, gallery, plan.metric, method, candidates + 1, job,
-                       [&](Index first, Index rows, auto* found) {
-                         write_found(plan, method, first, rows, candidates, found, out, unsure.data());
-                       });
+    const SearchRequest request{plan.metric, method, count, same_sums && plan.metric == Metric::euclidean};
+    search_all<Scalar>(plan.a, gallery, request, job, [&](Index first, Index rows, auto* found) {
+      same_sums ? write_found(plan, first, rows, found, out)
+                : write_measured(plan, first, rows, count, found, out, unsure.data());
+    });
   } catch (const OutOfRange&) {
     return std::nullopt;
   } catch (const OutOfMemory&) {
     return std::nullopt;
   }
   std::vector<Index> listed;
-  for (Index query = 0; query < queries; ++query) {
-    if (unsure[query] != 0) listed.push_back(query);
+  for (std::size_t query = 0; query < unsure.size(); ++query) {
+    if (unsure[query] != 0) listed.push_back(static_cast<Index>(query));
   }
   return listed;
 }

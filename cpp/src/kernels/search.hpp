@@ -65,6 +65,7 @@ void search_in_lanes(const Queries<T> queries, const Rows<T> gallery) {
       } while (++i < gallery.length);
       LBPCORE_UNROLL
       for (int v = 0; v < vectors; ++v) {
+        if (queries.rooted) sums[v] = sqrt(sums[v]);
         indices[v] = if_less(sums[v], best[v], index, indices[v]);
         second[v] = min(second[v], max(best[v], sums[v]));
         best[v] = min(best[v], sums[v]);
@@ -98,6 +99,7 @@ struct TreeWalk {
   Index length;
   Neighbour<T>* heap;
   Index count;
+  bool rooted;
 
   void enter(int height, Index node) const {  // NOLINT(misc-no-recursion): each level is 16 times the last.
     using V = Vector<T>;
@@ -113,6 +115,8 @@ struct TreeWalk {
             add_term<Kind>(value, max(V::load(level.lows + at), min(value, V::load(level.highs + at))), costs[v]);
       }
     }
+    LBPCORE_UNROLL
+    for (int v = 0; v < vectors; ++v) costs[v] = rooted ? sqrt(costs[v]) : costs[v];
     const auto lanes_within = [&](T bound) LBPCORE_INLINE_LAMBDA {
       unsigned lanes = 0;
       LBPCORE_UNROLL
@@ -140,8 +144,12 @@ template <typename T>
 void search_tree(const Queries<T>& queries, const TreeLevel<T>* levels, int top) {
   with_cost(queries.term, [&](auto kind) {
     for (Index query = 0; query < queries.rows.count; ++query) {
-      TreeWalk<decltype(kind)::value, T>{levels, row_at(queries.rows, query), queries.rows.length,
-                                         queries.heaps + query * queries.count, queries.count}
+      TreeWalk<decltype(kind)::value, T>{levels,
+                                         row_at(queries.rows, query),
+                                         queries.rows.length,
+                                         queries.heaps + query * queries.count,
+                                         queries.count,
+                                         queries.rooted}
           .enter(top, 0);
     }
   });

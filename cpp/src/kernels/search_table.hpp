@@ -19,6 +19,7 @@ struct Queries {
   Term term;
   Index count;
   Neighbour<T>* heaps;
+  bool rooted = false;  ///< Lanes and trees then rank by the costs' roots, which can tie where the costs do not.
 };
 
 constexpr Index max_lane_features = 96;

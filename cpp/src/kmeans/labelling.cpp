@@ -17,7 +17,7 @@ std::pair<Buffer<std::int32_t>, Buffer<Scalar>> label(MatrixView<const Scalar> s
   Buffer<std::int32_t> labels(samples.rows);
   Buffer<Scalar> costs(samples.rows);
   const Method method = choose_method<Scalar>({samples.rows, centroids.rows, centroids.cols, 1, cost_term(metric)});
-  search_all<Scalar>({samples, "samples"}, centroids, metric, method, 1, job,
+  search_all<Scalar>({samples, "samples"}, centroids, {metric, method, 1}, job,
                      [&](Index first, Index rows, const auto* found) {
                        for (Index i = 0; i < rows; ++i) {
                          labels[first + i] = static_cast<std::int32_t>(found[i].index);

@@ -56,8 +56,11 @@ Index queries_in_a_task(const SearchShape& shape, Method method, const Job& job)
 }
 
 template <typename Scalar>
-void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Metric metric, Method method, Index count,
-                Job& job, const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>& take) {
+void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, SearchRequest request, Job& job,
+                const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>& take) {
+  const Metric metric = request.metric;
+  const Method method = request.method;
+  const Index count = request.count;
   const SearchShape shape{queries.rows.rows, gallery.rows, gallery.cols, count, cost_term(metric)};
   const auto search = Search<Scalar>::of(method, gallery, job);
   const Index step = std::min(shape.queries, queries_in_a_task(shape, method, job));
@@ -75,7 +78,7 @@ void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Met
     if (method == Method::lanes || method == Method::tree) check();  // The others notice by themselves.
     Buffer<kernels::Neighbour<Scalar>> found(rows.rows * count);
     try {
-      search->find({all_rows(rows), shape.term, count, found.data()});
+      search->find({all_rows(rows), shape.term, count, found.data(), request.rooted});
       if (!std::all_of(found.begin(), found.end(), [](auto each) { return std::isfinite(each.cost); }))
         throw OutOfRange();
     } catch (const OutOfRange&) {
@@ -87,10 +90,10 @@ void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Met
   });
 }
 
-#define LBPCORE_INSTANTIATE(Scalar)                                                                  \
-  template Method choose_method<Scalar>(const SearchShape&);                                         \
-  template class Search<Scalar>;                                                                     \
-  template void search_all(NamedRows<Scalar>, MatrixView<const Scalar>, Metric, Method, Index, Job&, \
+#define LBPCORE_INSTANTIATE(Scalar)                                                          \
+  template Method choose_method<Scalar>(const SearchShape&);                                 \
+  template class Search<Scalar>;                                                             \
+  template void search_all(NamedRows<Scalar>, MatrixView<const Scalar>, SearchRequest, Job&, \
                            const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>&);
 LBPCORE_INSTANTIATE(float)
 LBPCORE_INSTANTIATE(double)

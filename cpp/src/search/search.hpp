@@ -60,12 +60,19 @@ class Search {
 /// How many queries make a task.
 Index queries_in_a_task(const SearchShape& shape, Method method, const Job& job);
 
+struct SearchRequest {
+  Metric metric;
+  Method method;
+  Index count;          ///< Of neighbours.
+  bool rooted = false;  ///< As in `kernels::Queries`.
+};
+
 /// Calls `take(first, rows, found)` in parallel for runs of queries, with `count` neighbours for each of the `rows`.
 ///
-/// For an angle, the gallery must hold directions. A query that `metric` does
-/// not take is an error, and an infinite cost is `OutOfRange`. Each query adds the gallery's size to the progress.
+/// For an angle, the gallery must hold directions. A query that the metric does not take is an error, and an infinite
+/// cost is `OutOfRange`. Each query adds the gallery's size to the progress.
 template <typename Scalar>
-void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, Metric metric, Method method, Index count,
-                Job& job, const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>& take);
+void search_all(NamedRows<Scalar> queries, MatrixView<const Scalar> gallery, SearchRequest request, Job& job,
+                const std::function<void(Index, Index, kernels::Neighbour<Scalar>*)>& take);
 
 }  // namespace lbpcore
