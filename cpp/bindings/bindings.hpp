@@ -1,18 +1,16 @@
 /// What the binding files share. The Python layer has already given arrays their types and layout.
 #pragma once
 
-#include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
 #include <memory>
 #include <vector>
 
+#include "array.hpp"
 #include "lbpcore/lbpcore.hpp"
 
 namespace lbpcore::bindings {
-
-namespace py = pybind11;
 
 void bind_faces(py::module_& module);
 void bind_distance(py::module_& module);
@@ -23,10 +21,6 @@ void bind_kmeans(py::module_& module);
 void bind_lbp(py::module_& module);
 void bind_learning(py::module_& module);
 void bind_metrics(py::module_& module);
-
-/// Any strides are accepted, and nothing is converted.
-template <typename T>
-using Array = py::array_t<T, 0>;
 
 /// The distance in elements along `axis`.
 template <typename T>

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 _Member = TypeVar("_Member")
-_FLOATS = np.dtype(np.float32), np.dtype(np.float64)
+_FLOATS = frozenset(map(np.dtype, ("f4", "f8")))
 
 
 def whole_number(name: str, value: Any, least: int = -(2**31) + 1, most: int = 2**31 - 1) -> int:

@@ -49,10 +49,12 @@ def _compare(
         dtype = np.float64 if max(first.itemsize, second.itemsize) > 4 else np.result_type(first, second)
         first, second = with_plain_rows(first, dtype), with_plain_rows(second, dtype)
     scores = _core.fidelity(pixel_batch(first), pixel_batch(second), white, structural, execution(n_threads))
-    return scores.reshape(first.shape[:-2])[()]
+    return scores[0] if first.ndim == 2 else scores.reshape(first.shape[:-2])
 
 
 def _default_peak(first: Array, second: Array) -> float:
+    if first.dtype.char == second.dtype.char == "B":
+        return 255
     whites = {256**array.itemsize - 1 for array in (first, second) if array.dtype.kind == "u"}
     if whites == {255, 65535}:
         raise ValueError("one image is uint8 and the other uint16: bring them to one scale")
