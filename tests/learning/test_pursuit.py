@@ -79,6 +79,20 @@ def test_screening_long_signals_changes_no_choice(n_features, selection, dtype, 
     assert_allclose(errors(signals, codes, dictionary), errors(signals, expected, dictionary), rtol=1e-4, atol=1e-9)
 
 
+@pytest.mark.parametrize("selection", SELECTIONS)
+@pytest.mark.parametrize("offset", [1, 30])
+def test_screening_rows_that_share_a_direction_changes_no_choice(offset, selection, rng):
+    """Most rows share an offset. Some point against it, some have none, and some signals are atoms themselves."""
+    atoms = rng.normal(size=(330, 300)) + offset * rng.choice([1, 1, 1, -1, 0], (330, 1))
+    dictionary = np.vstack([atoms, atoms + 3e-4 * rng.normal(size=atoms.shape), np.ones(300)])
+    signals = rng.normal(size=(300, 300)) + offset * rng.choice([1, 1, -2, 0], (300, 1))
+    signals[:40] = 3 * dictionary[-40:]
+    codes, expected = (omp(signals, dictionary, 5, selection=selection, gram=gram) for gram in ("always", "never"))
+    assert_array_equal(np.diff(codes.indptr), [1] * 40 + [5] * 260)
+    assert_array_equal(codes.indices, expected.indices)
+    assert_allclose(errors(signals, codes, dictionary), errors(signals, expected, dictionary), atol=1e-9)
+
+
 def test_selection_divides_by_the_atoms_norm(way):
     assert_allclose(omp([[1, 0]], [[1, 0], [10, 10]], 1, **way).toarray(), [[1, 0]])
 

@@ -64,7 +64,7 @@ void Comparer<Scalar>::prepare(MatrixView<const Scalar> rows, Prepared& prepared
   }
   prepared.squares = copy.row(rows.rows);
   for (Index row = 0; row < rows.rows; ++row) {
-    if (stride > 0) kernels.subtract(rows.row(row), plan_.origin.data(), copy.row(row), rows.cols);
+    if (stride > 0) kernels.subtract(rows.row(row), plan_.origin.data(), 1, copy.row(row), rows.cols);
     kernels.dot_rows(all_rows(row_range(prepared.values, row, 1)), prepared.values.row(row), prepared.squares + row);
   }
 }
@@ -110,7 +110,7 @@ void Comparer<Scalar>::refine(const Scalar* row, Scalar* distances, Scalar least
   check(!kernels.contains_nan({distances, 0, others.rows, nullptr, 1}, true));
   for (Index at = 0; (at += kernels.find_at_most(distances + at, others.rows - at, least)) < others.rows; ++at) {
     Scalar* difference = difference_.reserve(others.cols);
-    kernels.subtract(row, others.row(at), difference, others.cols);
+    kernels.subtract(row, others.row(at), 1, difference, others.cols);
     const double norm = kernels.norm(difference, others.cols);
     check(norm * norm <= std::numeric_limits<Scalar>::max());
     distances[at] = static_cast<Scalar>(angle ? norm * norm / 2 : norm);

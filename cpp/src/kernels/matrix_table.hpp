@@ -48,14 +48,26 @@ struct GramProblem {
   T* residual;     ///< atoms.length.
 };
 
+/// A signal's correlation with atom k is about share * shares[k] + rest * rests[k] * product_unit * products[k].
+template <typename T>
+struct Screened {
+  const std::int32_t* products;
+  const T* shares;
+  const T* rests;
+  T share;
+  T rest;
+  T error;  ///< It is off by at most rest * rests[k] * error,
+  T slack;  ///< and this times the signal's norm.
+};
+
 /// One signal, scaled to a norm near 1, and its code.
 template <typename T>
 struct GramSignal {
   const T* values;
   T norm;
   T max_error;
-  T* correlations;  ///< With each atom. Overwritten.
-  T margin;         ///< The most that a correlation is off by, or 0 if they are in full precision.
+  T* correlations;              ///< With each atom. Overwritten.
+  const Screened<T>* screened;  ///< If not null, it gives the correlations.
 
   std::int32_t* support;
   T* coefficients;
@@ -102,8 +114,8 @@ struct RealKernels {
   double (*norm)(const T* values, Index count);
   /// out = values / divisor, which is exact for a power of two. `out` may be `values`.
   void (*divide)(const T* values, double divisor, T* out, Index count);
-  /// out = a - b
-  void (*subtract)(const T* a, const T* b, T* out, Index count);
+  /// out = a - weight * b
+  void (*subtract)(const T* a, const T* b, T weight, T* out, Index count);
   /// out[i * stride + r] = rows[r][i]
   void (*transpose)(const Rows<T>& rows, T* out, Index stride);
   /// out[i] = rows[i] . vector
@@ -136,8 +148,6 @@ struct RealKernels {
 
   /// Rounds values * quantum_scale / norm into pairs of 16-bit integers. Returns the error's norm over `norm`.
   T (*quantise)(const T* values, T norm, std::int32_t* pairs, Index count);
-  /// out = factor * values
-  void (*dequantise)(const std::int32_t* values, T factor, T* out, Index count);
 
   /// The first atom with the largest |correlation|, or correlation^2 / remaining where that is not null.
   Index (*best_atom)(const T* correlations, const T* remaining, Index padded);

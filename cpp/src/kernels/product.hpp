@@ -135,9 +135,4 @@ T quantise(const T* values, T norm, std::int32_t* pairs, Index count) {
   return root(squares) / limit;
 }
 
-template <typename T>
-void dequantise(const std::int32_t* values, T factor, T* out, Index count) {
-  for (Index i = 0; i < count; ++i) out[i] = static_cast<T>(values[i]) * factor;
-}
-
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

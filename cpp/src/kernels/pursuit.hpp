@@ -37,7 +37,11 @@ class Pursuit {
     T error = s_.norm * s_.norm;
     Index atom = begin();
     while (true) {
-      if (s_.margin > 0) atom = confirm(atom);
+      if (s_.screened != nullptr) {
+        // No correlation exceeds the residual. Where that is nothing, every atom would be rechecked in vain.
+        if (is_small(error, 0) && residual_norm() < min_gram_correlation<T> * s_.norm) return stop_short();
+        atom = confirm(atom);
+      }
       T* row = p_.factor + count_ * (count_ + 1) / 2;
       T pivot_squared = ByResidual ? p_.remaining[atom] : 1;
       const T* projections = projections_of(atom);
@@ -46,22 +50,16 @@ class Pursuit {
         if constexpr (!ByResidual) pivot_squared -= projection * projection;
       }
       const T correlation = s_.correlations[atom];
-      if (pivot_squared < min_gram_pivot<T> || magnitude(correlation) < min_gram_correlation<T> * s_.norm) {
-        // Either nothing is left to explain, or the Gram matrix is too coarse to say what is.
-        return finish(residual_norm() <= rounding_level<T> * s_.norm);
-      }
+      if (pivot_squared < min_gram_pivot<T> || magnitude(correlation) < min_gram_correlation<T> * s_.norm)
+        return stop_short();
       if constexpr (ByResidual) p_.remaining[atom] = taken<T>;
       const T scale = row[count_] = root(pivot_squared) * (1 / pivot_squared);
       const T component = p_.components[count_] = correlation * scale;
       s_.support[count_++] = static_cast<std::int32_t>(atom);
       if (count_ == p_.max_nonzero) return finish(true);
 
-      // The running error loses digits as it shrinks, so near the bound the residual itself decides.
       error -= component * component;
-      if (s_.max_error > 0 && error <= s_.max_error * s_.max_error + min_gram_pivot<T> * s_.norm * s_.norm &&
-          residual_norm() <= s_.max_error) {
-        return finish(true);
-      }
+      if (s_.max_error > 0 && is_small(error, s_.max_error) && residual_norm() <= s_.max_error) return finish(true);
       atom = advance(p_.gram + atom * p_.gram_stride, row, V::repeat(scale), V::repeat(component));
     }
   }
@@ -74,12 +72,20 @@ class Pursuit {
     return p_.projections + at / group * group * (p_.max_nonzero | 1) + at % group;
   }
 
+  void estimate(const Screened<T> screened, T* __restrict correlations, T* __restrict margins) const {
+    const T slack = screened.slack * s_.norm;
+    for (Index k = 0, padded = p_.padded; k < padded; ++k) {
+      const T rests = screened.rest * screened.rests[k];
+      correlations[k] =
+          screened.share * screened.shares[k] + rests * (product_unit<T> * static_cast<T>(screened.products[k]));
+      margins[k] = rests * screened.error + slack;
+    }
+    for (Index k = p_.atoms.count; k < p_.padded; ++k) margins[k] = 0;
+  }
+
   LBPCORE_INLINE Index begin() {
     const Index padded = p_.padded;
-    if (s_.margin > 0) {
-      for (Index k = 0; k < padded; k += V::lanes) V::repeat(s_.margin).store(p_.margins + k);
-      for (Index k = p_.atoms.count; k < padded; ++k) p_.margins[k] = 0;
-    }
+    if (s_.screened != nullptr) estimate(*s_.screened, s_.correlations, p_.margins);
     if constexpr (ByResidual) {
       for (Index k = 0; k < padded; k += V::lanes) V::repeat(1).store(p_.remaining + k);
     }
@@ -136,6 +142,14 @@ class Pursuit {
   LBPCORE_INLINE GramOutcome finish(bool reliable) const {
     solve(p_.factor, p_.components, s_.coefficients, count_);
     return {count_, rechecks_, reliable};
+  }
+
+  /// Either nothing is left to explain, or the Gram matrix is too coarse to say what is.
+  GramOutcome stop_short() const { return finish(residual_norm() <= rounding_level<T> * s_.norm); }
+
+  /// The running squared error loses digits as it shrinks, so near a bound the residual itself must decide.
+  LBPCORE_INLINE bool is_small(T error, T bound) const {
+    return error <= bound * bound + min_gram_pivot<T> * s_.norm * s_.norm;
   }
 
   T residual_norm() const {

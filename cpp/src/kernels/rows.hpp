@@ -217,15 +217,15 @@ void divide(const T* values, double divisor, T* out, Index count) {
 }
 
 template <typename T>
-void subtract(const T* a, const T* b, T* __restrict out, Index count) {
+void subtract(const T* a, const T* b, T weight, T* __restrict out, Index count) {
   using V = Vector<T>;
   if (count < V::lanes) {
-    for (Index i = 0; i < count; ++i) out[i] = a[i] - b[i];
+    for (Index i = 0; i < count; ++i) out[i] = a[i] - weight * b[i];
     return;
   }
   for (Index next = 0; next < count; next += V::lanes) {
     const Index i = lesser(next, count - V::lanes);
-    (V::load(a + i) - V::load(b + i)).store(out + i);
+    multiply_subtract(V::load(b + i), V::repeat(weight), V::load(a + i)).store(out + i);
   }
 }
 

@@ -67,7 +67,7 @@ std::optional<Screen<Scalar>> try_screen(MatrixView<const Scalar> signals, const
                                          const PursuitLimits& limits, Job& job) {
   constexpr Index trials = 12;
   if (signals.cols < 256 || atoms.padded() < 256 || signals.rows < 256) return std::nullopt;
-  Screen<Scalar> screen(atoms.view(), nullptr, job);
+  Screen<Scalar> screen(atoms.view(), job);
   SignalTile<Scalar> tile(trials, signals.cols, limits);
   tile.load(signals, norms, 0, trials, signals.rows / trials);
   GramCoder<Scalar> coder(atoms, gram, &screen, limits, trials);

@@ -28,23 +28,22 @@ struct OutOfRange : std::invalid_argument {
   OutOfRange() : std::invalid_argument("squared distances could overflow; scale the values down") {}
 };
 
-/// Quantises rows, as seen from `origin` if that is not null. Each thread needs its own.
+/// Quantises rows, as seen from `origin`. Each thread needs its own.
 template <typename Scalar>
 class Quantiser {
  public:
   Quantiser(const Scalar* origin, Index length) : origin_(origin), offset_(length) {}
 
-  /// Writes the row's direction as pairs of 16-bit integers, and returns its distance from the origin.
-  Scalar operator()(const Scalar* row, std::int32_t* pairs) {
+  /// Writes the row's direction from `share` times the origin as pairs of 16-bit integers, and returns its distance.
+  Scalar operator()(const Scalar* row, std::int32_t* pairs, Scalar share = 1) {
     using Limits = std::numeric_limits<Scalar>;
     const Index length = offset_.size();
-    if (origin_ != nullptr) kernels_.subtract(row, origin_, offset_.data(), length);
-    if (origin_ != nullptr) row = offset_.data();
-    const double norm = kernels_.norm(row, length);
+    kernels_.subtract(row, origin_, share, offset_.data(), length);
+    const double norm = kernels_.norm(offset_.data(), length);
     if (!(norm < std::sqrt(Limits::max()) / 4)) throw OutOfRange();
     // A row this close to the origin adds nothing that a sum of squares can hold.
     const Scalar kept = norm > Limits::min() * 65536 ? static_cast<Scalar>(norm) : 0;
-    error_ = std::max(error_, kernels_.quantise(row, kept, pairs, length));
+    error_ = std::max(error_, kernels_.quantise(offset_.data(), kept, pairs, length));
     return kept;
   }
 
@@ -61,7 +60,8 @@ class Quantiser {
 /// The directions of many rows, packed for products.
 template <typename Scalar>
 struct QuantisedRows {
-  QuantisedRows(MatrixView<const Scalar> rows, const Scalar* origin, Job& job)
+  /// `shares` has one for each row, as `Quantiser` takes it, or is null.
+  QuantisedRows(MatrixView<const Scalar> rows, const Scalar* origin, Job& job, const Scalar* shares = nullptr)
       : packed(rows.rows, divide_up(rows.cols, 2)), norms(packed.padded()) {
     constexpr Index block = kernels::max_lanes;
     std::vector<Scalar> errors(packed.padded() / block);
@@ -70,7 +70,8 @@ struct QuantisedRows {
       PaddedMatrix<std::int32_t> pairs(block, divide_up(rows.cols, 2));
       for (Index start = first * block; start < end * block; start += block) {
         const Index count = std::min(block, rows.rows - start);
-        for (Index i = 0; i < count; ++i) norms[start + i] = quantiser(rows.row(start + i), pairs.row(i));
+        for (Index row = start; row < start + count; ++row)
+          norms[row] = quantiser(rows.row(row), pairs.row(row - start), shares != nullptr ? shares[row] : 1);
         packed.pack(start, row_range(pairs.view(), 0, count));
       }
       errors[first] = quantiser.error();
