@@ -68,12 +68,14 @@ def peak_bytes() -> int:
 
 
 def configure(threads: int, simd: str, match: str) -> None:
-    """Gives later child processes one thread count, and OpenBLAS its best kernel for that SIMD level."""
+    """Gives later child processes one thread count, and OpenBLAS and faiss their best kernels for that SIMD level."""
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = str(threads)
     os.environ["LBPCORE_BENCHMARK_MATCH"] = match
     os.environ.pop("OPENBLAS_L2_SIZE", None)
     if kernel := {"avx512": "SkylakeX", "avx2": "Haswell"}.get(simd):
         os.environ["OPENBLAS_CORETYPE"] = kernel
+    if simd == "avx2":
+        os.environ["FAISS_SIMD_LEVEL"] = "AVX2"
 
 
 def thread_count() -> int:
