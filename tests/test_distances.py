@@ -89,6 +89,28 @@ def test_ties_within_rounding_are_settled_as_the_matrix_settles_them(shape, metr
         assert reports[-1] == (distances.size, distances.size)
 
 
+@pytest.mark.parametrize("dtype", [np.float32, np.float64])
+def test_a_small_angle_does_not_depend_on_the_rows_beside_it(dtype):
+    """The angles straddle the one below which a distance is summed from differences."""
+    angles = np.sqrt(2 * np.linspace(1020, 1028, 200) * np.finfo(dtype).eps)
+    rows = np.stack([np.cos(angles), np.sin(angles)], axis=1).astype(dtype)
+    query, far = np.array([[1, 0]], dtype), np.array([0, 1], dtype)
+    for row in rows:
+        first, second = (pairwise_distances(query, [row, other], "cosine")[0, 0] for other in (query[0], far))
+        assert first == second
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "cosine"])
+@pytest.mark.parametrize("copied", [0, 0.9, 1])
+@pytest.mark.parametrize("features", [16, 100])
+def test_a_gallery_of_repeated_rows_gives_the_first_copies(features, copied, metric, rng):
+    distinct, kinds = rng.normal(size=(30, features)).astype(np.float32), rng.integers(30, size=2500)
+    wanted = rng.integers(30, size=400)
+    queries = distinct[wanted] + np.float32(0.05 * rng.normal(size=(400, features)) * (rng.random((400, 1)) >= copied))
+    found = nearest_neighbors(queries, distinct[kinds], 5, metric)
+    assert_array_equal(found.indices, [np.flatnonzero(kinds == kind)[:5] for kind in wanted])
+
+
 @pytest.mark.parametrize("features", [3, 100])
 @pytest.mark.parametrize("scale", [1e-30, 1e-20, 1, 1e17])
 def test_a_large_search_tells_twins_apart_at_any_scale(features, scale, rng):

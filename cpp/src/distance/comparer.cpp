@@ -108,7 +108,8 @@ void Comparer<Scalar>::refine(const Scalar* row, Scalar* distances, Scalar least
   const MatrixView<const Scalar> others = columns_.exact;
   const bool angle = is_angle(plan_.metric);
   check(!kernels.contains_nan({distances, 0, others.rows, nullptr, 1}, true));
-  for (Index at = 0; (at += kernels.find_at_most(distances + at, others.rows - at, least)) < others.rows; ++at) {
+  const Scalar below = std::nextafter(least, Scalar{0});  // `least` itself is trusted, whatever lies beside it.
+  for (Index at = 0; (at += kernels.find_at_most(distances + at, others.rows - at, below)) < others.rows; ++at) {
     Scalar* difference = difference_.reserve(others.cols);
     kernels.subtract(row, others.row(at), 1, difference, others.cols);
     const double norm = kernels.norm(difference, others.cols);

@@ -10,6 +10,9 @@
 namespace lbpcore {
 namespace {
 
+/// A screen saves about half the work, which is lost if many queries must be searched for again.
+struct ManyTies : std::exception {};
+
 template <typename Scalar>
 void write_row(const kernels::Neighbour<Scalar>* found, Index query, Neighbors<Scalar>& out) {
   for (Index i = 0; i < out.indices.cols; ++i) {
@@ -99,7 +102,9 @@ void write_measured(const DistancePlan<Scalar>& plan, Index first, Index queries
     if (!std::is_sorted(found, found + candidates, is_before<Scalar>))
       std::sort(found, found + candidates, is_before<Scalar>);
     write_row(found, first + query, out);
-    unsure[first + query] = bounds[query] <= found[out.indices.cols - 1].cost;
+    const Scalar last = found[out.indices.cols - 1].cost;
+    // Copies of the query cost exactly 0, so the search has already kept the first of them.
+    unsure[first + query] = bounds[query] <= last && (last > 0 || is_angle(plan.metric));
   }
 }
 
@@ -116,7 +121,7 @@ std::optional<std::vector<Index>> search_quickly(const DistancePlan<Scalar>& pla
   // Near ties are likely among many neighbours, or long rows.
   const Index count = same_sums ? wanted : wanted + 1 + wanted / 24 + (length >= 512 ? 2 : 0);
   const bool pays = method == Method::tree     ? queries >= 512 && spare < 100
-                    : method == Method::screen ? queries >= 96 && size >= 512 + 16 * count
+                    : method == Method::screen ? queries >= 96 && spare == 0 && size >= 512 + 16 * count
                                                : method == Method::lanes && queries >= 64 && !is_angle(plan.metric);
   if (!pays || count > size || takes_histograms(plan.metric)) return std::nullopt;
   const Index row_bytes = (length * (is_angle(plan.metric) ? 2 : 1) + 8) * Index{sizeof(Scalar)};
@@ -128,9 +133,13 @@ std::optional<std::vector<Index>> search_quickly(const DistancePlan<Scalar>& pla
     require_finite<Scalar>({gallery, plan.b.name}, job);
     const SearchRequest request{plan.metric, method, count, same_sums && plan.metric == Metric::euclidean};
     search_all<Scalar>(plan.a, gallery, request, job, [&](Index first, Index rows, auto* found) {
-      same_sums ? write_found(plan, first, rows, found, out)
-                : write_measured(plan, first, rows, count, found, out, unsure.data());
+      if (same_sums) return write_found(plan, first, rows, found, out);
+      write_measured(plan, first, rows, count, found, out, unsure.data());
+      if (method == Method::screen && std::count(&unsure[first], &unsure[first] + rows, 1) > 8 + rows / 3)
+        throw ManyTies();
     });
+  } catch (const ManyTies&) {
+    return std::nullopt;
   } catch (const OutOfRange&) {
     return std::nullopt;
   } catch (const OutOfMemory&) {
@@ -143,7 +152,7 @@ std::optional<std::vector<Index>> search_quickly(const DistancePlan<Scalar>& pla
   return listed;
 }
 
-/// Queries with ties are searched for again, with ever more candidates, and at last against every row.
+/// Queries with ties are searched for again: in a tree with more candidates, and at last against every row.
 template <typename Scalar>
 Neighbors<Scalar> search(DistancePlan<Scalar> plan, Index count, Index spare,  // NOLINT(misc-no-recursion)
                          const Execution& execution) {

@@ -23,6 +23,8 @@ void search_screened(const Queries<T>& queries, const ScreenedTile<T>& tile) {
   const Index length = tile.products.length;
   alignas(vector_bytes) T bounds[screen_columns];
   for (Index query = 0; query < queries.rows.count; ++query) {
+    Neighbour<T>* heap = queries.heaps + query * queries.count;
+    if (heap->cost == 0) continue;  // Later rows lose ties.
     const T norm = tile.query_norms[query];
     const std::int32_t* products = row_at(tile.products, query);
     V low = V::repeat(infinity<T>);
@@ -31,7 +33,6 @@ void search_screened(const Queries<T>& queries, const ScreenedTile<T>& tile) {
       bound.store(bounds + at);
       low = min(low, bound);
     }
-    Neighbour<T>* heap = queries.heaps + query * queries.count;
     const auto check = [&](Index place) {
       const T* row = row_at(tile.gallery, tile.first + place);
       T cost;
