@@ -1,5 +1,6 @@
 """Distances and searches."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -89,6 +90,16 @@ def _search(shape: tuple[int, int, int], dtype: str, k: int, metric: Metric) -> 
     )
 
 
+def _among_repeats(case: Case) -> Case:
+    """The gallery repeats 40 rows, so every query meets ties."""
+
+    def inputs() -> tuple[Array, Array]:
+        queries, gallery = case.inputs()
+        return queries, gallery[np.arange(len(gallery)) % 40]
+
+    return replace(case, work=f"{case.work}, repeated rows", inputs=inputs)
+
+
 def cases() -> list[Case]:
     return [
         _all_pairs((1, 1, 59), "float64", "euclidean"),
@@ -119,4 +130,6 @@ def cases() -> list[Case]:
         _search((1001, 15_001, 131), "float32", 500, "euclidean"),
         _search((301, 3001, 4096), "float32", 3, "euclidean"),
         _search((301, 3001, 4096), "float64", 3, "euclidean"),
+        _among_repeats(_search((20_000, 50_000, 3), "float64", 5, "euclidean")),
+        _among_repeats(_search((1001, 15_001, 131), "float32", 10, "euclidean")),
     ]
