@@ -31,7 +31,9 @@ void for_each_distance_tile(const DistancePlan<Scalar>& plan, MatrixView<Scalar>
   const Index across = divide_up(b.rows, columns);
   const Index tile_cost = std::max<Index>(1, std::min(columns, b.rows) * (length + 16));
   const Index tile_rows = std::clamp<Index>((Index{1} << 27) / tile_cost, 6, length < 32 ? 12 : 96);
-  const Index fair_rows = divide_up(a.rows, divide_up(4 * Index{job.threads()}, std::max<Index>(1, across)));
+  // Threads that share a block each pack it, which counts for long rows.
+  const Index least_tasks = (length < 1024 ? 4 : 2) * Index{job.threads()};
+  const Index fair_rows = divide_up(a.rows, divide_up(least_tasks, std::max<Index>(1, across)));
   const Index least_rows = round_up(divide_up(1 << 20, tile_cost), 6);
   const Index rows = std::clamp(round_up(fair_rows, 6), least_rows, std::max<Index>(4096, least_rows));
   const Index down = divide_up(a.rows, rows);
