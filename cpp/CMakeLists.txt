@@ -20,7 +20,6 @@ add_library(lbpcore STATIC
   src/compat/compat.cpp
   src/distance/comparer.cpp
   src/distance/distance.cpp
-  src/distance/neighbors.cpp
   src/distance/tiles.cpp
   src/faces/face_template.cpp
   src/faces/landmarks.cpp
@@ -49,6 +48,7 @@ add_library(lbpcore STATIC
   src/lbp/tile_coder.cpp
   src/metrics/all_pairs.cpp
   src/metrics/fidelity.cpp
+  src/search/neighbors.cpp
   src/search/search.cpp
   src/sparse_coding/encoder.cpp
   src/sparse_coding/gram_coder.cpp

@@ -4,7 +4,8 @@
 # would merge their inline functions, and a CPU could be handed code that it cannot run.
 function(lbpcore_add_kernels level)
   set(target lbpcore_kernels_${level})
-  add_library(${target} OBJECT src/kernels/image_table.cpp src/kernels/matrix_table.cpp src/kernels/search_table.cpp)
+  add_library(${target} OBJECT src/kernels/image/image_table.cpp src/kernels/linalg/matrix_table.cpp
+                               src/kernels/search/search_table.cpp)
   lbpcore_configure(${target})
   target_include_directories(${target} PRIVATE include)
   target_compile_definitions(${target} PRIVATE LBPCORE_LEVEL=${level} Eigen=lbpcore_eigen_${level} NDEBUG

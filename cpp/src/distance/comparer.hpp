@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "distance/directions.hpp"
-#include "support/packed_matrix.hpp"
+#include "linalg/packed_matrix.hpp"
 #include "support/scratch.hpp"
 
 namespace lbpcore {

@@ -2,9 +2,9 @@
 
 #include "faces/bender.hpp"
 #include "faces/filters.hpp"
+#include "linalg/packed_matrix.hpp"
 #include "support/check.hpp"
 #include "support/cpu.hpp"
-#include "support/packed_matrix.hpp"
 
 namespace lbpcore {
 namespace {

@@ -4,9 +4,9 @@
 /// code could be compiled with the kernel's instructions and then run on a CPU that lacks them.
 #pragma once
 
-#include "kernels/image_table.hpp"
-#include "kernels/matrix_table.hpp"
-#include "kernels/search_table.hpp"
+#include "kernels/image/image_table.hpp"
+#include "kernels/linalg/matrix_table.hpp"
+#include "kernels/search/search_table.hpp"
 
 namespace lbpcore::kernels {
 

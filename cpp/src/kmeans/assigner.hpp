@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "kmeans/space.hpp"
-#include "support/quantised.hpp"
+#include "linalg/quantised.hpp"
 
 namespace lbpcore {
 

@@ -9,8 +9,8 @@
 #include "kmeans/problem.hpp"
 #include "kmeans/seeding.hpp"
 #include "lbpcore/streaming.hpp"
+#include "linalg/packed_matrix.hpp"
 #include "support/check.hpp"
-#include "support/packed_matrix.hpp"
 
 namespace lbpcore {
 namespace {

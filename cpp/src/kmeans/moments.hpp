@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "distance/directions.hpp"
-#include "support/quantised.hpp"
+#include "linalg/quantised.hpp"
 
 namespace lbpcore {
 

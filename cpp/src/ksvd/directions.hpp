@@ -6,7 +6,7 @@
 #include <cmath>
 #include <map>
 
-#include "kernels/precision.hpp"
+#include "kernels/pursuit/precision.hpp"
 #include "lbpcore/containers.hpp"
 #include "support/cpu.hpp"
 #include "support/random.hpp"

@@ -7,7 +7,7 @@
 #include <algorithm>
 
 #include "lbpcore/ksvd.hpp"
-#include "support/packed_matrix.hpp"
+#include "linalg/packed_matrix.hpp"
 
 namespace lbpcore {
 

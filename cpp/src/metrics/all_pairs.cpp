@@ -6,8 +6,8 @@
 #include <utility>
 
 #include "distance/tiles.hpp"
+#include "linalg/packed_matrix.hpp"
 #include "metrics/cuts.hpp"
-#include "support/packed_matrix.hpp"
 #include "support/scratch.hpp"
 
 namespace lbpcore {

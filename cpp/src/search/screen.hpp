@@ -2,8 +2,8 @@
 #pragma once
 
 #include "distance/origin.hpp"
+#include "linalg/quantised.hpp"
 #include "search/search.hpp"
-#include "support/quantised.hpp"
 
 namespace lbpcore {
 

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "kernels/precision.hpp"
+#include "kernels/pursuit/precision.hpp"
 
 namespace lbpcore {
 

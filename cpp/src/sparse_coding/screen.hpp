@@ -6,7 +6,7 @@
 
 #include <vector>
 
-#include "support/quantised.hpp"
+#include "linalg/quantised.hpp"
 
 namespace lbpcore {
 

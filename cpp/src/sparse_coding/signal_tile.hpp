@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-#include "support/packed_matrix.hpp"
+#include "linalg/packed_matrix.hpp"
 
 namespace lbpcore {
 

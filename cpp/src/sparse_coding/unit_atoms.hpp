@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "support/packed_matrix.hpp"
+#include "linalg/packed_matrix.hpp"
 
 namespace lbpcore {
 

@@ -1,7 +1,7 @@
 /// What a pair of rows sums over its features. Each term is 0 for two zeros, so rows may be padded with them.
 #pragma once
 
-#include "kernels/simd.hpp"
+#include "kernels/simd/simd.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

@@ -4,7 +4,7 @@
 
 #include <cstring>
 
-#include "kernels/planes.hpp"
+#include "kernels/image/planes.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

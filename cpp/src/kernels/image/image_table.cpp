@@ -1,11 +1,11 @@
 // Compiled once for each instruction set, with LBPCORE_LEVEL as its namespace.
-#include "kernels/convert.hpp"
-#include "kernels/counts.hpp"
-#include "kernels/fidelity.hpp"
-#include "kernels/labels.hpp"
-#include "kernels/lbp.hpp"
-#include "kernels/relaxation.hpp"
-#include "kernels/sampling.hpp"
+#include "kernels/image/convert.hpp"
+#include "kernels/image/counts.hpp"
+#include "kernels/image/fidelity.hpp"
+#include "kernels/image/labels.hpp"
+#include "kernels/image/lbp.hpp"
+#include "kernels/image/sampling.hpp"
+#include "kernels/inversion/relaxation.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

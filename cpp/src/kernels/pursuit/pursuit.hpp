@@ -10,9 +10,9 @@
 
 #include <cstring>
 
-#include "kernels/precision.hpp"
-#include "kernels/rows.hpp"
-#include "kernels/selection.hpp"
+#include "kernels/linalg/rows.hpp"
+#include "kernels/pursuit/precision.hpp"
+#include "kernels/pursuit/selection.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

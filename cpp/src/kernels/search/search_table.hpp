@@ -1,7 +1,7 @@
 /// The kernels that search a gallery. A cost is an L1 distance or a squared Euclidean one.
 #pragma once
 
-#include "kernels/matrix_table.hpp"
+#include "kernels/linalg/matrix_table.hpp"
 
 namespace lbpcore::kernels {
 

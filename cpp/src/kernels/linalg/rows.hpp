@@ -1,7 +1,7 @@
 /// Norms, dot products and weighted sums of rows of any length.
 #pragma once
 
-#include "kernels/terms.hpp"
+#include "kernels/linalg/terms.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

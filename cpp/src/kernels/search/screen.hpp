@@ -1,8 +1,8 @@
 /// Rules rows out by the products of their quantised directions, and computes the costs of the rest.
 #pragma once
 
-#include "kernels/heap.hpp"
-#include "kernels/rows.hpp"
+#include "kernels/linalg/rows.hpp"
+#include "kernels/search/heap.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

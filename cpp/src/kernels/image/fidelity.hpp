@@ -1,7 +1,7 @@
 /// Sums that compare two images, in loops that the compiler vectorises.
 #pragma once
 
-#include "kernels/simd.hpp"
+#include "kernels/simd/simd.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

@@ -1,8 +1,8 @@
 /// Searches that compute the cost of every row that they reach.
 #pragma once
 
-#include "kernels/heap.hpp"
-#include "kernels/transpose.hpp"
+#include "kernels/linalg/transpose.hpp"
+#include "kernels/search/heap.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "kernels/rows.hpp"
+#include "kernels/linalg/rows.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

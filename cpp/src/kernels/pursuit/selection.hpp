@@ -4,7 +4,7 @@
 /// correlation with the residual, and `remaining` is the squared norm of its part outside the chosen atoms' span.
 #pragma once
 
-#include "kernels/simd.hpp"
+#include "kernels/simd/simd.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

@@ -1,7 +1,7 @@
 /// Counts labels, and turns the counts into histograms.
 #pragma once
 
-#include "kernels/simd.hpp"
+#include "kernels/simd/simd.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

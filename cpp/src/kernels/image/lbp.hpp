@@ -3,7 +3,7 @@
 
 #include <cstring>
 
-#include "kernels/planes.hpp"
+#include "kernels/image/planes.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

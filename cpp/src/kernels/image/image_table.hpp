@@ -4,7 +4,7 @@
 #include <type_traits>
 
 #include "kernels/arguments.hpp"
-#include "kernels/inversion_table.hpp"
+#include "kernels/inversion/inversion_table.hpp"
 
 namespace lbpcore::kernels {
 

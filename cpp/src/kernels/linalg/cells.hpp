@@ -1,7 +1,7 @@
 /// The search for each score's place among sorted cuts.
 #pragma once
 
-#include "kernels/simd.hpp"
+#include "kernels/simd/simd.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

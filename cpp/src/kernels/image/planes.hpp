@@ -1,7 +1,7 @@
 /// Builds codes of several bytes: each byte is computed as a plane of its own, and the planes are then interleaved.
 #pragma once
 
-#include "kernels/simd.hpp"
+#include "kernels/simd/simd.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

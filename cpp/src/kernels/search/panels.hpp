@@ -1,7 +1,7 @@
 /// Lower bounds on the distances from many samples to one panel of centroids.
 #pragma once
 
-#include "kernels/screen.hpp"
+#include "kernels/search/screen.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

@@ -4,8 +4,8 @@
 
 #include "distance/tiles.hpp"
 #include "lbpcore/distance.hpp"
+#include "linalg/quantised.hpp"
 #include "search/search.hpp"
-#include "support/quantised.hpp"
 
 namespace lbpcore {
 namespace {

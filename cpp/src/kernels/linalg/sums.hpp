@@ -1,7 +1,7 @@
 /// Sums of rows in double precision, as offsets from an origin.
 #pragma once
 
-#include "kernels/rows.hpp"
+#include "kernels/linalg/rows.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

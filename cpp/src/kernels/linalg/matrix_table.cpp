@@ -1,10 +1,10 @@
 // Compiled once for each instruction set, with LBPCORE_LEVEL as its namespace.
-#include "kernels/cells.hpp"
-#include "kernels/distance.hpp"
-#include "kernels/product.hpp"
-#include "kernels/pursuit.hpp"
-#include "kernels/sums.hpp"
-#include "kernels/transpose.hpp"
+#include "kernels/linalg/cells.hpp"
+#include "kernels/linalg/distance.hpp"
+#include "kernels/linalg/product.hpp"
+#include "kernels/linalg/sums.hpp"
+#include "kernels/linalg/transpose.hpp"
+#include "kernels/pursuit/pursuit.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

@@ -1,7 +1,7 @@
 /// A query's best neighbours so far, as a heap with the worst on top.
 #pragma once
 
-#include "kernels/simd.hpp"
+#include "kernels/simd/simd.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

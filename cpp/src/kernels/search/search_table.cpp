@@ -1,6 +1,6 @@
 // Compiled once for each instruction set, with LBPCORE_LEVEL as its namespace.
-#include "kernels/panels.hpp"
-#include "kernels/search.hpp"
+#include "kernels/search/panels.hpp"
+#include "kernels/search/search.hpp"
 
 namespace lbpcore::kernels::LBPCORE_LEVEL {
 

@@ -6,8 +6,8 @@
 #include <limits>
 #include <vector>
 
+#include "linalg/packed_matrix.hpp"
 #include "support/check.hpp"
-#include "support/packed_matrix.hpp"
 
 namespace lbpcore {
 
