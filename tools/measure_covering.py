@@ -10,9 +10,9 @@ import numpy as np
 from PIL import Image
 
 from lbpcore._arguments import Array
+from lbpcore._parallel import map_files
 from lbpcore.faces import CenterFaceDetector
 from lbpcore.io import lfw
-from lbpcore.io.batch import map_files
 from lbpcore.privacy import find_faces
 from lbpcore.privacy.boxes import Rectangle, rectangles
 from lbpcore.privacy.search import Sighting, covers, views_of

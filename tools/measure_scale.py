@@ -15,8 +15,8 @@ from PIL import Image
 
 from lbpcore import CoupledDictionary, lbp
 from lbpcore._arguments import Array
+from lbpcore.images.reading import read_grey
 from lbpcore.io import lfw
-from lbpcore.io.images import read_grey
 from lbpcore.io.packed import map_array, write_packed
 from lbpcore.metrics import psnr
 

@@ -22,8 +22,8 @@ from lbpcore.experiments.lfw_faces import central_face
 from lbpcore.faces import LANDMARKS, CascadeDetector, HogDetector
 from lbpcore.faces.landmark_training import train_landmarker
 from lbpcore.faces.landmarks import Landmarker, eye_centres, to_points
+from lbpcore.images.reading import read_grey
 from lbpcore.io import lfw
-from lbpcore.io.images import read_grey
 
 _CROP = 45  # CenterFace sees the central 160 pixels.
 

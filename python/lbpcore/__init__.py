@@ -16,12 +16,12 @@ if TYPE_CHECKING:
     from lbpcore import compat, faces, metrics, privacy
     from lbpcore.descriptors.transformer import LBPTransformer
     from lbpcore.inversion.coupled import CoupledDictionary
-    from lbpcore.io.checkpoint import Checkpoint
     from lbpcore.learning.kmeans import KMeans
     from lbpcore.learning.ksvd import KSVD
     from lbpcore.learning.pursuit import omp
     from lbpcore.models import load, save
     from lbpcore.privacy import deappear, keygen, reappear
+    from lbpcore.storage.checkpoint import Checkpoint
     from lbpcore.verification.face_verifier import FaceVerifier
     from lbpcore.verification.gallery import Gallery
     from lbpcore.verification.lbp_faces import LBPFaces
@@ -58,7 +58,7 @@ __all__ = [
 
 # These need other packages, which are slow to import, so they load on first use.
 _HOMES = {
-    "Checkpoint": "io.checkpoint",
+    "Checkpoint": "storage.checkpoint",
     "CoupledDictionary": "inversion.coupled",
     "FaceVerifier": "verification.face_verifier",
     "Gallery": "verification.gallery",

@@ -5,12 +5,12 @@ from typing import TypeAlias, get_args
 from sklearn.utils.validation import check_is_fitted
 
 from lbpcore.inversion.coupled import CoupledDictionary
-from lbpcore.io.files import FilePath
-from lbpcore.io.layout import damage_named
-from lbpcore.io.model_file import read_model_file, write_model_file
-from lbpcore.io.model_state import restore, state_of
 from lbpcore.learning.kmeans import KMeans
 from lbpcore.learning.ksvd import KSVD
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.layout import damage_named
+from lbpcore.storage.model_file import read_model_file, write_model_file
+from lbpcore.storage.model_state import restore, state_of
 from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.gallery import Gallery
 from lbpcore.verification.lbp_faces import LBPFaces

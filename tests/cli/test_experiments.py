@@ -13,7 +13,7 @@ import lbpcore
 from lbpcore import CoupledDictionary, lbp
 from lbpcore.experiments.inversion import run
 from lbpcore.experiments.inversion_faces import Faces
-from lbpcore.io.images import read_grey
+from lbpcore.images.reading import read_grey
 
 SIZES = ("--size", 32, "--size", 64)
 

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.testing import assert_array_equal
 
 import lbpcore
-from lbpcore.io.model_file import read_model_file, write_model_file
+from lbpcore.storage.model_file import read_model_file, write_model_file
 
 
 def test_a_trained_model_becomes_plain_arrays(cli, rng):

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from lbpcore import Pattern, invert, lbp
-from lbpcore.io.images import read_grey
+from lbpcore.images.reading import read_grey
 
 
 @pytest.mark.parametrize("radius", [1, 2, 3])

@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 
 import lbpcore
 from lbpcore import CoupledDictionary, Pattern, lbp
-from lbpcore.io.images import read_grey
+from lbpcore.images.reading import read_grey
 
 
 @pytest.fixture

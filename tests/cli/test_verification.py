@@ -6,7 +6,7 @@ import pytest
 
 import lbpcore
 from lbpcore.experiments import lfw_faces
-from lbpcore.io.images import read_grey
+from lbpcore.images.reading import read_grey
 from lbpcore.io.lfw import find_images, read_pairs
 from lbpcore.verification.lbp_faces import LBPFaces
 

@@ -11,12 +11,12 @@ from numpy.testing import assert_array_equal
 
 import lbpcore
 from lbpcore.compat.opencv import LBPHFaceRecognizer_create
+from lbpcore.images.png_chunks import chunk, find_chunks
 from lbpcore.io import lfw
-from lbpcore.io.model_file import read_model_file, write_model_file
-from lbpcore.io.png_chunks import chunk, find_chunks
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.envelope import CHUNK, attach, detach
 from lbpcore.privacy.sources import decode
+from lbpcore.storage.model_file import read_model_file, write_model_file
 
 DATA = Path(__file__).parents[1] / "data"
 FACE = np.uint8(np.indices((128, 128)).sum(axis=0) % 7 * 30)

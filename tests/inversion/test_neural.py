@@ -44,7 +44,7 @@ def test_tiles_leave_no_seam_and_threads_change_nothing(monkeypatch):
     codes = lbp(np.tile(portrait()[:128], (1, 2)))
     whole = neural(codes, n_threads=1)
     assert_array_equal(neural(codes, n_threads=2), whole)
-    monkeypatch.setattr("lbpcore.inversion.neural._TILE_SIDE", 640)
+    monkeypatch.setattr("lbpcore.inversion.neural.inverter._TILE_SIDE", 640)
     assert np.abs(neural(codes).astype(int) - whole).max() <= 2
 
 

@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from lbpcore import CoupledDictionary, Pattern, deappear, invert, keygen, lbp, reappear, recover_pattern
-from lbpcore.io.glyph_file import codes_of_colours
+from lbpcore.images.glyph_file import codes_of_colours
 
 LEFT, RIGHT = np.s_[4:36, 4:36], np.s_[4:36, 44:76]
 BOXES = [(4, 4, 32, 32), (44, 4, 32, 32)]

@@ -6,7 +6,7 @@ from PIL import Image
 
 from lbpcore.experiments.demo import portrait
 from lbpcore.faces import CenterFaceDetector, HogDetector
-from lbpcore.io.images import read_grey
+from lbpcore.images.reading import read_grey
 from lbpcore.io.lfw import image_paths, read_people
 from lbpcore.privacy import find_faces, search
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, TypeVar
 import click
 
 from lbpcore._arguments import Array
+from lbpcore._parallel import FACES_FOR_A_PROCESS, map_files
 from lbpcore.cli.reporting import USER_ERRORS, announce, complain, describe, on_terminal
-from lbpcore.io.batch import FACES_FOR_A_PROCESS, map_files
 
 if TYPE_CHECKING:
     from lbpcore.cli.outputs import Task
@@ -21,8 +21,8 @@ _Result = TypeVar("_Result")
 
 def apply_to_image(work: Callable[[Array], Array], path: Path, size: int | None) -> Array:
     """`work` on the file's grey pixels, fitted to `size` if that is given. Its errors name the file."""
-    from lbpcore.io.images import read_grey
-    from lbpcore.io.resizing import fit_square
+    from lbpcore.images.reading import read_grey
+    from lbpcore.images.resizing import fit_square
 
     pixels = read_grey(path)
     try:

@@ -30,8 +30,8 @@ def encode(
 ) -> None:
     """Turn images, or folders of them, into LBP glyphs."""
     from lbpcore.cli.outputs import check_writable, plan
-    from lbpcore.io.glyph_file import glyph_suffixes, write_glyph
-    from lbpcore.io.images import IMAGE_SUFFIXES
+    from lbpcore.images.glyph_file import glyph_suffixes, write_glyph
+    from lbpcore.images.reading import IMAGE_SUFFIXES
 
     pattern = choices.pattern_from(**shape)
     tasks = plan(images, output, IMAGE_SUFFIXES, glyph_suffixes(pattern))

@@ -5,11 +5,11 @@ from typing import Any, get_args
 
 import click
 
+from lbpcore._parallel import FACES_FOR_A_PROCESS
 from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch
 from lbpcore.cli.reporting import announce, on_terminal
 from lbpcore.inversion.methods import Method
-from lbpcore.io.batch import FACES_FOR_A_PROCESS
 
 _LFW = "The folder with LFW's lists and its lfw folder."
 
@@ -56,10 +56,10 @@ def inversion(
     from lbpcore.cli.outputs import check_writable
     from lbpcore.experiments import inversion_faces, inversion_report
     from lbpcore.experiments.inversion import run
+    from lbpcore.experiments.matchers import DlibResNet
     from lbpcore.experiments.results import new_figure, write_results
-    from lbpcore.faces.matchers import DlibResNet
-    from lbpcore.io.onnx_file import runtime
     from lbpcore.io.people import read_people_folder
+    from lbpcore.storage.onnx_file import runtime
 
     if (lfw is None) == (people is None) or (people and validation):
         raise click.UsageError("give either --lfw, with or without --validation, or --people")

@@ -21,9 +21,9 @@ def export(model: str, output: Path, force: bool, as_json: bool) -> None:
     MODEL is a model's file, or "verifier" for the bundled one.
     """
     from lbpcore.cli.outputs import check_not_inputs, check_writable
-    from lbpcore.io.files import atomic_write
-    from lbpcore.io.model_state import arrays_of, state_of
     from lbpcore.models import load
+    from lbpcore.storage.files import atomic_write
+    from lbpcore.storage.model_state import arrays_of, state_of
     from lbpcore.verification.face_verifier import FaceVerifier
     from lbpcore.verification.gallery import Gallery
 

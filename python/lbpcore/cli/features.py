@@ -42,8 +42,8 @@ def features(
     """Write the LBP histograms of every image below a folder, with their file names."""
     from lbpcore._runtime import require_memory
     from lbpcore.cli.outputs import check_writable
-    from lbpcore.io.files import atomic_write, find_files
-    from lbpcore.io.images import IMAGE_SUFFIXES
+    from lbpcore.images.reading import IMAGE_SUFFIXES
+    from lbpcore.storage.files import atomic_write, find_files
 
     if output.suffix.lower() != ".npz":
         raise click.UsageError(f"{output} must end in .npz")

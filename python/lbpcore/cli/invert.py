@@ -48,7 +48,7 @@ def invert(
     Without --ordering, each glyph's ordering is read from the glyph itself.
     """
     from lbpcore.cli.outputs import check_writable, plan
-    from lbpcore.io.images import IMAGE_SUFFIXES, write_png
+    from lbpcore.images.reading import IMAGE_SUFFIXES, write_png
 
     method, model = choices.inverter_from(method, model_path, threads)
     dictionary = None if model is None or isinstance(model, Path) else model
@@ -95,7 +95,7 @@ def _stated_pattern(points: int | None, radius: float | None, ordering: list[int
 
 def _read(path: Path, stated: Pattern | None, dictionary: "CoupledDictionary | None") -> tuple[Array, Pattern]:
     """The codes, in the dictionary's ordering if there is one, and the pattern that the file has."""
-    from lbpcore.io.glyph_file import read_glyph
+    from lbpcore.images.glyph_file import read_glyph
 
     expected = pattern_or_standard(dictionary.pattern) if dictionary else None
     pattern = stated or expected

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import click
 
-from lbpcore.io.files import find_files
-from lbpcore.io.images import IMAGE_SUFFIXES
+from lbpcore.images.reading import IMAGE_SUFFIXES
+from lbpcore.storage.files import find_files
 
 
 @dataclass(frozen=True)

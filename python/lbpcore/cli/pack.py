@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from lbpcore._arguments import Array
+from lbpcore._parallel import FACES_FOR_A_PROCESS
 from lbpcore.cli import choices, options
 from lbpcore.cli.batch import Batch
-from lbpcore.io.batch import FACES_FOR_A_PROCESS
 
 _BYTES_AT_ONCE = 2**27
 
@@ -25,9 +25,9 @@ _BYTES_AT_ONCE = 2**27
 def pack(folder: Path, output: Path, size: int, detect: bool, threads: int | None, force: bool, as_json: bool) -> None:
     """Turn a folder of photos into one array of grey faces, which `lbpcore train dictionary` can stream."""
     from lbpcore.cli.outputs import check_writable
-    from lbpcore.io.files import find_files
-    from lbpcore.io.images import IMAGE_SUFFIXES
+    from lbpcore.images.reading import IMAGE_SUFFIXES
     from lbpcore.io.packed import write_packed
+    from lbpcore.storage.files import find_files
 
     if output.suffix.lower() != ".npy":
         raise click.UsageError(f"{output} must end in .npy")
@@ -53,6 +53,6 @@ def pack(folder: Path, output: Path, size: int, detect: bool, threads: int | Non
 def _face(size: int, detect: bool, path: Path) -> Array:
     from lbpcore.experiments.inversion_faces import crop_face
     from lbpcore.faces.photos import grey_photo
-    from lbpcore.io.resizing import fit_square
+    from lbpcore.images.resizing import fit_square
 
     return fit_square(crop_face(path) if detect else grey_photo(path), size)

@@ -147,8 +147,8 @@ def _with_rates(model: "Verifier", path: Path | None) -> "FaceVerifier":
 
 
 def _files(paths: tuple[Path, ...]) -> list[Path]:
-    from lbpcore.io.files import find_files
-    from lbpcore.io.images import IMAGE_SUFFIXES
+    from lbpcore.images.reading import IMAGE_SUFFIXES
+    from lbpcore.storage.files import find_files
 
     return [file for path in paths for file in (find_files(path, IMAGE_SUFFIXES) if path.is_dir() else [path])]
 

@@ -80,12 +80,12 @@ def deappear(
     away its ordering every time, and a face matcher recognised the reconstructions with an AUC of 0.996.
     """
     from lbpcore.cli.outputs import check_not_inputs, check_writable, plan
-    from lbpcore.io.files import atomic_write
-    from lbpcore.io.images import IMAGE_SUFFIXES, OTHER_PHOTO_SUFFIXES, write_png
+    from lbpcore.images.reading import IMAGE_SUFFIXES, OTHER_PHOTO_SUFFIXES, write_png
     from lbpcore.privacy import hiding, keys, search
     from lbpcore.privacy.boxes import rectangles
     from lbpcore.privacy.preview import preview as draw
     from lbpcore.privacy.sources import read_source
+    from lbpcore.storage.files import atomic_write
 
     key, settings = keys.key_bytes(key_file), hiding.glyph_settings(scheme, **glyph)
     if only_boxes and (not boxes or chosen or detector_model):
@@ -169,9 +169,9 @@ def reappear(
 ) -> None:
     """Bring back the faces that deappear hid: exactly if they were sealed, and from glyphs by an inverter."""
     from lbpcore.cli.outputs import check_not_inputs, check_writable, plan
-    from lbpcore.io.files import atomic_write
-    from lbpcore.io.images import IMAGE_SUFFIXES
+    from lbpcore.images.reading import IMAGE_SUFFIXES
     from lbpcore.privacy import hiding, keys
+    from lbpcore.storage.files import atomic_write
 
     key, (method, model) = keys.key_bytes(key_file), choices.inverter_from(method, model_path, threads)
     tasks = plan(photos, output, IMAGE_SUFFIXES, [".png"])

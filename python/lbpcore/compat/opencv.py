@@ -11,10 +11,10 @@ from numpy.typing import ArrayLike, NDArray
 from lbpcore import _core
 from lbpcore._arguments import Array, real_array, real_number, whole_number
 from lbpcore._runtime import execution
+from lbpcore.compat.lbph_file import ROOT, LbphModel, LbphSettings, read_lbph, write_lbph
 from lbpcore.descriptors.pixels import equal_runs, pixel_batch
 from lbpcore.distances import nearest_neighbors, pairwise_distances
-from lbpcore.io.files import FilePath
-from lbpcore.io.lbph_file import ROOT, LbphModel, LbphSettings, read_lbph, write_lbph
+from lbpcore.storage.files import FilePath
 
 __all__ = ["LBPHFaceRecognizer", "LBPHFaceRecognizer_create"]
 

@@ -13,12 +13,12 @@ from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.glyphs import reorder
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.experiments.pictures import sheet, with_panels
+from lbpcore.images.reading import read_grey, write_png
 from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.inversion.methods import Method, invert
 from lbpcore.inversion.ordering import recover_pattern
-from lbpcore.io.images import read_grey, write_png
-from lbpcore.io.onnx_file import runtime
 from lbpcore.metrics import psnr
+from lbpcore.storage.onnx_file import runtime
 
 _SIZE = 32
 _TRAINING_CROPS = 4000

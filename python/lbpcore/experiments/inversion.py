@@ -15,8 +15,8 @@ from lbpcore._runtime import info, thread_count
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.experiments.inversion_faces import Faces
+from lbpcore.experiments.matchers import Matcher
 from lbpcore.experiments.pictures import glyph_pictures
-from lbpcore.faces.matchers import Matcher
 from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.inversion.methods import Method, invert
 from lbpcore.inversion.ordering import recover_pattern

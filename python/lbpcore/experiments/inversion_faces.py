@@ -8,11 +8,11 @@ import numpy as np
 from PIL import Image
 
 from lbpcore._arguments import Array
+from lbpcore._parallel import map_files
 from lbpcore.faces import detect
 from lbpcore.faces.photos import grey_photo
+from lbpcore.images.resizing import fit_square
 from lbpcore.io import lfw
-from lbpcore.io.batch import map_files
-from lbpcore.io.resizing import fit_square
 
 
 @dataclass(frozen=True)

@@ -13,13 +13,13 @@ import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore._core import __version__
+from lbpcore._parallel import FACES_FOR_A_PROCESS, map_files
 from lbpcore._runtime import Progress
 from lbpcore.faces import EYES, SIDE, Detector, Face, align
 from lbpcore.faces.landmarks import bundled_landmarker
-from lbpcore.io.batch import FACES_FOR_A_PROCESS, map_files
-from lbpcore.io.files import atomic_write
-from lbpcore.io.images import read_grey
+from lbpcore.images.reading import read_grey
 from lbpcore.io.lfw import USUAL_BOX
+from lbpcore.storage.files import atomic_write
 
 _CENTRE = 125
 

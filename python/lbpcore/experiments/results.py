@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from lbpcore._extras import import_extra
-from lbpcore.io.files import atomic_write
+from lbpcore.storage.files import atomic_write
 
 RESULT_FILES = ("results.json", "report.md")
 

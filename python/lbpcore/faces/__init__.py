@@ -1,8 +1,8 @@
 """From a photo to an aligned face: detectors, landmarks and the warp."""
 
 from lbpcore.faces.alignment import COMPONENTS, EYES, SIDE, align, detect
-from lbpcore.faces.centerface import CenterFaceDetector
-from lbpcore.faces.detectors import CascadeDetector, Detector, Face, HogDetector
+from lbpcore.faces.detection.centerface import CenterFaceDetector
+from lbpcore.faces.detection.detectors import CascadeDetector, Detector, Face, HogDetector
 from lbpcore.faces.landmarks import LANDMARKS
 
 __all__ = [

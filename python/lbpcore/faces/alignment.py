@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from lbpcore import _core
 from lbpcore._arguments import real_array
-from lbpcore.faces.detectors import Detector, Face, HogDetector
+from lbpcore.faces.detection.detectors import Detector, Face, HogDetector
 from lbpcore.faces.landmarks import LANDMARKS, Points, bundled_landmarker, eye_centres, to_pairs, to_points
 from lbpcore.faces.photos import Photo, grey_photo
 

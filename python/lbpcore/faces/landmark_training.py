@@ -7,9 +7,9 @@ from scipy import linalg
 
 from lbpcore import _core
 from lbpcore._arguments import Array
+from lbpcore._parallel import map_files
 from lbpcore._runtime import Progress
 from lbpcore.faces.landmarks import MIRRORED, Landmarker, Points, Stage, eye_centres, to_pairs, to_points
-from lbpcore.io.batch import map_files
 
 STAGES = ((48, 7), (48, 6), (64, 7), (64, 6), (88, 7), (88, 6))
 """The warped face's side and a cell's, from coarse to fine."""

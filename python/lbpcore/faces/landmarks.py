@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from lbpcore import _core
 from lbpcore._arguments import Array
-from lbpcore.faces.detectors import Box
-from lbpcore.io.files import FilePath
-from lbpcore.io.model_file import read_model_file, write_model_file
+from lbpcore.faces.detection.detectors import Box
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.model_file import read_model_file, write_model_file
 
 LANDMARKS = (
     "left eye, outer corner",

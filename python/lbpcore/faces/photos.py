@@ -9,8 +9,8 @@ from PIL import Image
 
 from lbpcore._arguments import real_array, with_plain_rows
 from lbpcore.descriptors.pixels import eight_bits
-from lbpcore.io.files import FilePath
-from lbpcore.io.images import read_grey, safest_form
+from lbpcore.images.reading import read_grey, safest_form
+from lbpcore.storage.files import FilePath
 
 Photo: TypeAlias = FilePath | ArrayLike
 """A file, or an array that is grey, RGB or RGBA."""

@@ -16,13 +16,13 @@ from lbpcore.descriptors.glyphs import glyph_array
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.descriptors.pixels import image_array, white_level
 from lbpcore.inversion.stacking import Stacker, Standardiser
-from lbpcore.io.checkpoint import Checkpoint
-from lbpcore.io.files import FilePath
 from lbpcore.learning.arguments import Seed
 from lbpcore.learning.blocks import Blocks, unchanged
 from lbpcore.learning.ksvd import KSVD, Update
 from lbpcore.learning.memory import MemoryLimit, block_rows
 from lbpcore.learning.pursuit import decode, omp
+from lbpcore.storage.checkpoint import Checkpoint
+from lbpcore.storage.files import FilePath
 
 _BLOCK_PIXELS = 2**26  # Glyphs are inverted in blocks, so that the float copies stay small.
 

@@ -14,7 +14,7 @@ from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.descriptors.pixels import image_array
 
 if TYPE_CHECKING:
-    from lbpcore.io.files import FilePath
+    from lbpcore.storage.files import FilePath
 
 Method: TypeAlias = Literal["direct", "neural"]
 
@@ -56,7 +56,7 @@ def invert(
     rule = choice("border", border, _core.Border)
     glyphs = glyph_array("codes", image_array("codes", codes, channel_axis), pattern)
     if method == "neural":
-        from lbpcore.inversion.neural import invert_neural
+        from lbpcore.inversion.neural.inverter import invert_neural
 
         images = invert_neural(glyph_batch(glyphs), pattern, border, model, n_threads, progress)
     elif method != "direct":

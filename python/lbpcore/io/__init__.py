@@ -1,1 +1,1 @@
-"""Reading and writing files."""
+"""Data sets: LFW, folders of people, and packed faces."""

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lbpcore.io.files import read_limited
-from lbpcore.io.images import open_image
+from lbpcore.images.reading import open_image
+from lbpcore.images.resizing import fit_square
 from lbpcore.io.people import Pairs
-from lbpcore.io.resizing import fit_square
+from lbpcore.storage.files import read_limited
 
 _IMAGE_SIZE = (250, 250)
 CROP = (61, 61, 128, 128)

@@ -9,7 +9,7 @@ import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore._extras import import_extra
-from lbpcore.io.files import atomic_write
+from lbpcore.storage.files import atomic_write
 
 _CHUNK_BYTES = 2**26
 

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lbpcore._arguments import whole_number
-from lbpcore.io.files import FilePath, find_files
-from lbpcore.io.images import IMAGE_SUFFIXES
+from lbpcore.images.reading import IMAGE_SUFFIXES
+from lbpcore.storage.files import FilePath, find_files
 
 
 @dataclass(frozen=True, eq=False)

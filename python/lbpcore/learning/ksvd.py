@@ -14,14 +14,14 @@ from lbpcore import _core
 from lbpcore._arguments import Array, choice, real_number, whole_number
 from lbpcore._dask import threads_for
 from lbpcore._runtime import Progress, execution, progress_callback
-from lbpcore.io.checkpoint import Checkpoint
-from lbpcore.io.files import FilePath
-from lbpcore.io.model_state import state_of
 from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start, new_samples
 from lbpcore.learning.blocks import Blocks, unchanged
 from lbpcore.learning.code_statistics import Coding, Fit, iterate_on_blocks
 from lbpcore.learning.memory import MemoryLimit, Needs, block_rows
 from lbpcore.learning.pursuit import Selection, decode, omp, pursuit_options
+from lbpcore.storage.checkpoint import Checkpoint
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.model_state import state_of
 
 Update: TypeAlias = Literal["approximate", "exact"]
 Init: TypeAlias = Literal["residuals", "samples"]

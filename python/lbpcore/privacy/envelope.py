@@ -11,7 +11,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 
 from lbpcore._arguments import Array
-from lbpcore.io.png_chunks import BEFORE_END, SIGNATURE, chunk, find_chunks
+from lbpcore.images.png_chunks import BEFORE_END, SIGNATURE, chunk, find_chunks
 from lbpcore.privacy.boxes import MAX_BOXES, Rectangle
 from lbpcore.privacy.keys import derive
 

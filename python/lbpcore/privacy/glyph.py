@@ -10,10 +10,10 @@ from PIL import Image
 from lbpcore._arguments import Array
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.io.glyph_file import codes_of_colours, colours_of_codes
-from lbpcore.io.images import luma
-from lbpcore.io.picture import Picture
-from lbpcore.io.resizing import resized
+from lbpcore.images.glyph_file import codes_of_colours, colours_of_codes
+from lbpcore.images.picture import Picture
+from lbpcore.images.reading import luma
+from lbpcore.images.resizing import resized
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.keys import derive
 

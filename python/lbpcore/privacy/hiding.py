@@ -9,16 +9,16 @@ from numpy.typing import ArrayLike
 from lbpcore._arguments import Array, whole_number
 from lbpcore.descriptors.glyphs import reorder
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
+from lbpcore.images.picture import Picture
 from lbpcore.inversion.methods import Method, invert
-from lbpcore.io.files import FilePath
-from lbpcore.io.layout import damage_named
-from lbpcore.io.picture import Picture
 from lbpcore.privacy import glyph, sealed
 from lbpcore.privacy.boxes import Rectangle, apart, rectangles
 from lbpcore.privacy.envelope import Envelope, Scheme, attach, check_visible, detach, new_salt
 from lbpcore.privacy.keys import Key, key_bytes
 from lbpcore.privacy.search import find_faces
 from lbpcore.privacy.sources import Source, decode, file_contents, name_of, read_source
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.layout import damage_named
 
 if TYPE_CHECKING:
     from lbpcore.inversion.coupled import CoupledDictionary

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from lbpcore.io.files import FilePath
+from lbpcore.storage.files import FilePath
 
 Key: TypeAlias = bytes | FilePath
 """What `keygen` returned, a key file, or that file's contents."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from PIL import Image, ImageDraw, ImageFont
 
-from lbpcore.io.picture import Picture
+from lbpcore.images.picture import Picture
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.sources import shown_pixels
 

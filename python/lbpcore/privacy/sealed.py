@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from lbpcore.io.picture import Picture
+from lbpcore.images.picture import Picture
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.envelope import big_endian
 

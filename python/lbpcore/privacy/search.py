@@ -9,13 +9,13 @@ import numpy as np
 from PIL import Image
 
 from lbpcore._arguments import Array
+from lbpcore._parallel import map_files
 from lbpcore._tiles import tiles
-from lbpcore.faces.centerface import CenterFaceDetector
-from lbpcore.faces.detectors import CascadeDetector, Detector, HogDetector
-from lbpcore.io.batch import map_files
-from lbpcore.io.files import FilePath
+from lbpcore.faces.detection.centerface import CenterFaceDetector
+from lbpcore.faces.detection.detectors import CascadeDetector, Detector, HogDetector
 from lbpcore.privacy.boxes import Rectangle, rectangles
 from lbpcore.privacy.sources import Source, read_source, shown_pixels
+from lbpcore.storage.files import FilePath
 
 # In units of a detector's box, which runs from the brows to the chin.
 _COVER = 1.8

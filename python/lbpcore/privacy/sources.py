@@ -9,10 +9,10 @@ from PIL import Image
 
 from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.faces.photos import Photo
-from lbpcore.io.files import read_limited
-from lbpcore.io.images import check_single, open_image, safest_form
-from lbpcore.io.picture import Picture
+from lbpcore.images.picture import Picture
+from lbpcore.images.reading import check_single, open_image, safest_form
 from lbpcore.privacy.envelope import CHUNK, has_envelope
+from lbpcore.storage.files import read_limited
 
 Source: TypeAlias = Photo | bytes | Picture
 """A file, its contents, a Pillow image, or an array of uint8 or uint16 that is grey or RGB, with or without alpha."""

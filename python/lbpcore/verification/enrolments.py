@@ -8,10 +8,10 @@ from typing import Self
 import numpy as np
 
 from lbpcore._arguments import Array
-from lbpcore.io.files import FilePath
-from lbpcore.io.layout import check_layout, damage_named
-from lbpcore.io.model_file import Contents, write_model_file
-from lbpcore.io.model_state import restore, state_of
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.layout import check_layout, damage_named
+from lbpcore.storage.model_file import Contents, write_model_file
+from lbpcore.storage.model_state import restore, state_of
 from lbpcore.verification.face_verifier import FaceVerifier
 
 _KIND = "Gallery"

@@ -17,9 +17,9 @@ from lbpcore._arguments import Array, real_number, whole_number, with_plain_rows
 from lbpcore._runtime import Progress, execution, progress_callback
 from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.faces import SIDE
-from lbpcore.io.model_file import read_model_file
-from lbpcore.io.model_state import arrays_of, restore
 from lbpcore.io.people import Pairs, draw_pairs
+from lbpcore.storage.model_file import read_model_file
+from lbpcore.storage.model_state import arrays_of, restore
 from lbpcore.verification.description import Description, standard_description
 from lbpcore.verification.false_accepts import FalseAccepts
 from lbpcore.verification.projection import Projection, learn_projection

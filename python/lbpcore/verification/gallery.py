@@ -14,8 +14,8 @@ from lbpcore._arguments import Array, real_array
 from lbpcore.distances import nearest_neighbors
 from lbpcore.faces import Detector, align
 from lbpcore.faces.photos import Photo
-from lbpcore.io.files import FilePath
-from lbpcore.io.model_file import Contents, read_model_file
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.model_file import Contents, read_model_file
 from lbpcore.verification.enrolments import Enrolments, read_gallery, write_gallery
 from lbpcore.verification.face_verifier import FaceVerifier
 

@@ -11,7 +11,7 @@ import click
 from lbpcore.cli import options
 
 if TYPE_CHECKING:
-    from lbpcore.io.checkpoint import Checkpoint
+    from lbpcore.storage.checkpoint import Checkpoint
 
 folder = click.argument("folder", type=options.FOLDER)
 people = click.option("--people", type=options.FILE, help="One of LFW's lists of people. Only their photos are used.")
@@ -36,7 +36,7 @@ output = click.option("-o", "--output", metavar="PATH", callback=_file_name, req
 @contextmanager
 def resumable(output: Path, seconds: float) -> Iterator["Checkpoint"]:
     """The checkpoint beside `output`. It goes once the block has written the model."""
-    from lbpcore.io.checkpoint import Checkpoint
+    from lbpcore.storage.checkpoint import Checkpoint
 
     path = output.with_name(f"{output.name}.checkpoint")
     yield Checkpoint(path, seconds)

@@ -47,10 +47,10 @@ def dictionary(
 
     They are the images in FOLDER, or an array from `lbpcore pack`, which need not fit in memory.
     """
-    from lbpcore.io.files import find_files
-    from lbpcore.io.images import IMAGE_SUFFIXES
+    from lbpcore.images.reading import IMAGE_SUFFIXES
     from lbpcore.io.packed import map_array, spread_array
     from lbpcore.models import save
+    from lbpcore.storage.files import find_files
 
     if size and folder.is_file():
         raise click.UsageError("--size is for a folder; give it to `lbpcore pack`")
@@ -110,10 +110,10 @@ def inverter(
     as_json: bool,
 ) -> None:
     """Train the neural inverter on photos with a face in the middle, for `lbpcore invert --model`."""
-    from lbpcore.inversion.crops import read_training_photo
+    from lbpcore.images.reading import IMAGE_SUFFIXES
+    from lbpcore.inversion.neural.crops import read_training_photo
     from lbpcore.io import lfw
-    from lbpcore.io.files import atomic_write, find_files
-    from lbpcore.io.images import IMAGE_SUFFIXES
+    from lbpcore.storage.files import atomic_write, find_files
 
     if output.suffix.lower() != ".onnx":
         raise click.UsageError(f"{output} must end in .onnx")
@@ -121,7 +121,7 @@ def inverter(
     common.check_output(output, force, paths)
     for package in ("torch", "onnxscript"):
         import_extra(package, "train", "training the neural inverter")
-    from lbpcore.inversion import network_file, neural_training
+    from lbpcore.inversion.neural import network_file, training
 
     choices.inverter_from("neural", start, threads)
     first = network_file.from_onnx(start.read_bytes()) if start else None
@@ -130,7 +130,7 @@ def inverter(
     if not photos:
         raise ValueError(f"no image in {folder} can be read")
     with common.resumable(output, checkpoint_every) as checkpoint:
-        network, losses = neural_training.train(photos, first, steps, random_state, threads, on_terminal(), checkpoint)
+        network, losses = training.train(photos, first, steps, random_state, threads, on_terminal(), checkpoint)
         with atomic_write(output, durable=True) as file:
             file.write(network_file.to_onnx(network))
     result = {"model": str(output), "photos": len(photos), "losses": losses}
@@ -139,8 +139,8 @@ def inverter(
 
 def _read_faces(paths: list[Path], size: int | None, batch: Batch) -> Array:
     """One array of faces: uint8 if every file is, and else uint16."""
-    from lbpcore.io.images import read_grey
-    from lbpcore.io.resizing import fit_square
+    from lbpcore.images.reading import read_grey
+    from lbpcore.images.resizing import fit_square
 
     def read(path: Path) -> Array:
         pixels = read_grey(path)

@@ -7,8 +7,8 @@ import tifffile
 from numpy.testing import assert_array_equal
 from PIL import Image
 
-from lbpcore.io.images import read_grey
-from lbpcore.io.resizing import fit_square
+from lbpcore.images.reading import read_grey
+from lbpcore.images.resizing import fit_square
 from reference.images import STORED
 
 

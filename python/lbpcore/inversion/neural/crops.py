@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from lbpcore.descriptors.pixels import eight_bits
-from lbpcore.io.files import FilePath
-from lbpcore.io.images import read_grey
-from lbpcore.io.resizing import fit_square
+from lbpcore.images.reading import read_grey
+from lbpcore.images.resizing import fit_square
+from lbpcore.storage.files import FilePath
 
 _PHOTO_SIDE = 250  # LFW's. Larger photos are shrunk to it.
 _FACE_SIDE = 128

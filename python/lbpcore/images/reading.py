@@ -13,8 +13,8 @@ from PIL.ImageFile import ImageFile
 from PIL.TiffImagePlugin import TiffImageFile
 
 from lbpcore._arguments import Array
-from lbpcore.io.deep_colour import is_deep_colour, read_deep_colour
-from lbpcore.io.files import FilePath, atomic_write
+from lbpcore.images.deep_colour import is_deep_colour, read_deep_colour
+from lbpcore.storage.files import FilePath, atomic_write
 
 IMAGE_SUFFIXES = (
     ".png",

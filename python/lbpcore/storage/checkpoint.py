@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from lbpcore._arguments import Array
-from lbpcore.io.files import FilePath
-from lbpcore.io.layout import damage_named
-from lbpcore.io.model_file import read_model_file, write_model_file
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.layout import damage_named
+from lbpcore.storage.model_file import read_model_file, write_model_file
 
 _KIND = "Checkpoint"
 

@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from lbpcore._extras import import_extra
-from lbpcore.io.files import FilePath, read_limited
+from lbpcore.storage.files import FilePath, read_limited
 
 _MAX_BYTES = 2**30
 

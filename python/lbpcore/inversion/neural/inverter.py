@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lbpcore._arguments import Array
+from lbpcore._parallel import map_files
 from lbpcore._runtime import Progress, thread_count
 from lbpcore._tiles import Tile, tiles
 from lbpcore.descriptors.codes import Border
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.inversion.planes import ADJACENT, mirrored, signed_planes
-from lbpcore.io.batch import map_files
-from lbpcore.io.files import FilePath
-from lbpcore.io.onnx_file import open_session, read_onnx, runtime
+from lbpcore.inversion.neural.planes import ADJACENT, mirrored, signed_planes
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.onnx_file import open_session, read_onnx, runtime
 
 FORMAT = {"kind": "lbpcore inverter", "format_version": "1"}
 """The metadata of a model's file."""

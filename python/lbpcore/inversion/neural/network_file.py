@@ -8,8 +8,8 @@ import onnx
 import torch
 from onnx.reference import ReferenceEvaluator
 
-from lbpcore.inversion.network import Convolution, Inverter
-from lbpcore.inversion.neural import FORMAT
+from lbpcore.inversion.neural.inverter import FORMAT
+from lbpcore.inversion.neural.network import Convolution, Inverter
 
 
 def to_onnx(network: Inverter) -> bytes:

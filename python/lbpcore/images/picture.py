@@ -10,9 +10,9 @@ from PIL import Image, ImageOps
 
 from lbpcore._arguments import Array, real_array
 from lbpcore._extras import import_extra
-from lbpcore.io.deep_colour import is_deep_colour, read_deep_colour
-from lbpcore.io.images import PNG_LEVEL, grey_pixels
-from lbpcore.io.png_chunks import AFTER_HEADER, chunk
+from lbpcore.images.deep_colour import is_deep_colour, read_deep_colour
+from lbpcore.images.png_chunks import AFTER_HEADER, chunk
+from lbpcore.images.reading import PNG_LEVEL, grey_pixels
 
 
 @dataclass(frozen=True, eq=False)

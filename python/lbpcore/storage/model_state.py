@@ -11,7 +11,7 @@ import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.io.layout import check_layout
+from lbpcore.storage.layout import check_layout
 
 State: TypeAlias = tuple[dict[str, Any], dict[str, Array]]
 _Model = TypeVar("_Model")

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lbpcore._extras import import_extra
-from lbpcore.faces.detectors import Face
-from lbpcore.io.files import FilePath
-from lbpcore.io.onnx_file import open_session, read_onnx
+from lbpcore.faces.detection.detectors import Face
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.onnx_file import open_session, read_onnx
 
 _STRIDE = 4  # Of its maps.
 _MULTIPLE = 32

@@ -11,7 +11,7 @@ from safetensors.numpy import save
 
 from lbpcore._arguments import Array
 from lbpcore._runtime import require_memory
-from lbpcore.io.files import FilePath, atomic_write
+from lbpcore.storage.files import FilePath, atomic_write
 
 FORMAT_VERSION = 1
 _MAX_HEADER_BYTES = 100_000_000  # safetensors reads no more.

@@ -11,12 +11,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lbpcore._extras import import_extra
+from lbpcore._parallel import map_files
 from lbpcore._runtime import Progress
 from lbpcore.faces.alignment import detect
-from lbpcore.io.batch import map_files
-from lbpcore.io.files import FilePath
+from lbpcore.images.resizing import fit_square
 from lbpcore.io.lfw import CROP, USUAL_BOX
-from lbpcore.io.resizing import fit_square
+from lbpcore.storage.files import FilePath
 
 Matcher: TypeAlias = Callable[[NDArray[np.uint8]], ArrayLike]
 """Any function from grey faces (count, size, size) to vectors (count, features), which are compared by cosine."""

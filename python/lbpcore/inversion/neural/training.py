@@ -15,10 +15,10 @@ from lbpcore._arguments import Array
 from lbpcore._runtime import Progress, progress_callback, thread_count
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.inversion.crops import random_crops
-from lbpcore.inversion.network import Inverter
-from lbpcore.inversion.planes import signed_planes
-from lbpcore.io.checkpoint import Checkpoint
+from lbpcore.inversion.neural.crops import random_crops
+from lbpcore.inversion.neural.network import Inverter
+from lbpcore.inversion.neural.planes import signed_planes
+from lbpcore.storage.checkpoint import Checkpoint
 
 
 class _Recipe(NamedTuple):

@@ -10,8 +10,8 @@ import numpy as np
 import yaml
 
 from lbpcore._arguments import Array, whole_number
-from lbpcore.io.files import FilePath, atomic_write, read_limited
-from lbpcore.io.layout import damage_named
+from lbpcore.storage.files import FilePath, atomic_write, read_limited
+from lbpcore.storage.layout import damage_named
 
 MAX_FILE_BYTES = 2**32
 

@@ -7,9 +7,9 @@ import numpy as np
 from lbpcore._arguments import Array
 from lbpcore.descriptors.glyphs import glyph_array, smallest_square
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.io.files import atomic_write
-from lbpcore.io.images import open_image, write_png
+from lbpcore.images.reading import open_image, write_png
 from lbpcore.io.packed import map_array
+from lbpcore.storage.files import atomic_write
 
 
 def glyph_suffixes(pattern: Pattern) -> tuple[str, ...]:

@@ -1,0 +1,1 @@
+"""The face detectors, and the search over scales, tiles and rotations."""

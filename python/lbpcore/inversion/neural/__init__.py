@@ -1,0 +1,1 @@
+"""The neural inverter: its network, its training and its ONNX file."""
