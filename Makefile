@@ -8,7 +8,7 @@ SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -n
 CPP_FILES := $(shell find benchmarks cpp examples tests -name '*.cpp' -o -name '*.hpp')
 SITE = $$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
 
-.PHONY: demo test test-cpp test-platforms test-wheel fuzz lint lint-workflows format benchmark landmarker inverter verifier
+.PHONY: demo test test-floors test-cpp test-platforms test-wheel fuzz lint lint-workflows format benchmark landmarker inverter verifier
 .PRECIOUS: $(VENV)/%.group
 
 demo: $(VENV)/installed
@@ -17,11 +17,17 @@ demo: $(VENV)/installed
 test: $(VENV)/installed $(VENV)/test.group $(VENV)/weights.group
 	$(BIN)/pytest
 
+FLOOR_TESTS := $(filter-out %/compat %/packaging %/test_docs.py %/test_process.py %/__pycache__,$(wildcard tests/*))
+
+# The drop-ins' tests need their newest peers, and the rest that are left out need a compiler.
+test-floors: build/floors/installed
+	build/floors/bin/pytest -W ignore::DeprecationWarning $(FLOOR_TESTS)
+
 test-cpp: $(VENV)/installed $(VENV)/test.group
 	$(BIN)/pytest -m builds tests/packaging/test_source_build.py
 
 test-platforms: $(VENV)/installed $(VENV)/test.group build/tools
-	LBPCORE_EIGEN5=$(abspath build/tools) $(BIN)/pytest -m builds tests/packaging/test_platforms.py
+	LBPCORE_TOOLS=$(abspath build/tools) $(BIN)/pytest -m builds tests/packaging/test_platforms.py
 
 test-wheel: $(VENV)/installed $(VENV)/test.group $(VENV)/wheel.group
 	$(BIN)/pytest -m builds tests/packaging/test_wheel.py
@@ -36,6 +42,7 @@ lint: $(VENV)/installed $(VENV)/lint.group
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	PYTHONPATH=python $(BIN)/lint-imports --no-cache
 	$(BIN)/clang-format --dry-run --Werror $(CPP_FILES)
 	$(BIN)/cmake -S . -B build/lint --log-level=WARNING -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DLBPCORE_OPENMP=OFF \
 	  -DLBPCORE_PYTHON=ON -DLBPCORE_UNITY=OFF -DLBPCORE_TESTS=ON -DPython_EXECUTABLE=$(BIN)/python \
@@ -46,7 +53,7 @@ lint-workflows: build/tools
 	build/tools/bin/actionlint
 
 build/tools:
-	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge actionlint "eigen>=5"
+	micromamba create --yes --quiet --prefix $(abspath $@) --channel conda-forge actionlint "eigen>=5" libdispatch
 
 format: $(VENV)/installed $(VENV)/lint.group
 	$(BIN)/python tools/write_api.py docs/api.md
@@ -79,8 +86,25 @@ $(VENV)/created:
 	$(BIN)/python -m pip install --quiet "pip>=25.1"
 	touch $@
 
-$(VENV)/installed: $(VENV)/created $(SOURCES)
-	$(BIN)/python -m pip install ".[all]"
+build/wheel/built: $(SOURCES) | $(VENV)/created
+	rm -rf $(@D)
+	$(BIN)/python -m pip wheel --no-deps --wheel-dir $(@D) .
+	touch $@
+
+# pip keeps an installed copy of the same version, so that goes first.
+INSTALL = -m pip install --quiet "$$(echo build/wheel/*.whl)[all]"
+UNINSTALL = -m pip uninstall --quiet --yes lbpcore
+
+$(VENV)/installed: $(VENV)/created build/wheel/built
+	$(BIN)/python $(UNINSTALL)
+	$(BIN)/python $(INSTALL)
+	touch $@
+
+build/floors/installed: build/wheel/built
+	$(MAKE) VENV=$(@D) $(@D)/created $(@D)/weights.group
+	$(PYTHON) tools/print_floors.py > $(@D)/floors.txt
+	$(@D)/bin/python $(UNINSTALL)
+	$(@D)/bin/python $(INSTALL) --constraint $(@D)/floors.txt --group runner
 	touch $@
 
 $(VENV)/%.group: $(VENV)/created pyproject.toml

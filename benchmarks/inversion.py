@@ -9,7 +9,7 @@ import numpy as np
 import lbpcore
 from benchmarks import data
 from benchmarks.harness import Row, Timing, isolated, measure, peak_bytes, require
-from lbpcore.inversion.methods import Method
+from lbpcore.inversion.inverter import Method
 
 _ROWS, _PEOPLE = 16_028, 466  # FRGC's.
 

@@ -9,7 +9,8 @@ function(lbpcore_configure target)
   set_target_properties(${target} PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_EXTENSIONS OFF
                                              INTERPROCEDURAL_OPTIMIZATION OFF)
   if(MSVC)
-    target_compile_options(${target} PRIVATE /permissive- /bigobj /utf-8)
+    # Before 17.6, MSVC gives the kernels' extern constexpr tables internal linkage unless it is told otherwise.
+    target_compile_options(${target} PRIVATE /permissive- /Zc:externConstexpr /bigobj /utf-8)
   else()
     # Multiply-adds are fused only where the source asks for it.
     target_compile_options(${target} PRIVATE -Wall -Wextra -ffp-contract=off)
@@ -35,6 +36,7 @@ add_library(lbpcore STATIC
   src/kmeans/group_assigner.cpp
   src/kmeans/kmeans.cpp
   src/kmeans/labelling.cpp
+  src/kmeans/streaming.cpp
   src/ksvd/atom_error.cpp
   src/ksvd/atom_update.cpp
   src/ksvd/ksvd.cpp
@@ -66,7 +68,15 @@ target_include_directories(lbpcore PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOUR
 
 find_package(Threads REQUIRED)
 target_link_libraries(lbpcore PRIVATE Threads::Threads)
-if(LBPCORE_OPENMP)
+if(LBPCORE_DISPATCH)
+  target_compile_definitions(lbpcore PRIVATE LBPCORE_DISPATCH)
+  if(NOT APPLE)
+    find_path(LBPCORE_DISPATCH_INCLUDE dispatch/dispatch.h REQUIRED)
+    find_library(LBPCORE_DISPATCH_LIBRARY dispatch REQUIRED)
+    target_include_directories(lbpcore SYSTEM PRIVATE ${LBPCORE_DISPATCH_INCLUDE})
+    target_link_libraries(lbpcore PRIVATE ${LBPCORE_DISPATCH_LIBRARY})
+  endif()
+elseif(LBPCORE_OPENMP)
   find_package(OpenMP COMPONENTS CXX)
   if(NOT OpenMP_CXX_FOUND)
     message(FATAL_ERROR "This compiler has no OpenMP. Install its runtime (libomp for Clang), or build for "

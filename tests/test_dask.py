@@ -111,7 +111,7 @@ def test_tasks_keep_to_one_thread(rows, faces, monkeypatch):
         lbp(da.from_array(faces, 99).map_blocks(in_task, meta=faces[:0])).compute()
         omp(da.from_array(rows, 5000), np.eye(64), 1).compute()
         KMeans(3, init=rows[:3], max_iter=2).fit(da.from_array(rows, 5000))
-    assert asked.count(None) == 1  # k-means checks its start in this process.
+    assert asked.count(None) == 2  # k-means checks its start, and moves its centroids, in this process.
     assert set(asked) == {1, None}
 
 

@@ -8,8 +8,8 @@ from safetensors.numpy import save_file
 from sklearn.exceptions import NotFittedError
 
 from lbpcore import KSVD, CoupledDictionary, KMeans, Pattern, lbp, load, save
-from lbpcore.io import model_file
 from lbpcore.metrics import psnr
+from lbpcore.storage import model_file
 
 DATA = Path(__file__).parent / "data"
 
@@ -72,7 +72,7 @@ def test_no_cut_or_changed_byte_passes_unnoticed(path):
 
 def test_a_newer_format_is_refused_by_name(path, monkeypatch):
     with monkeypatch.context() as newer:
-        newer.setattr(model_file, "FORMAT_VERSION", 2)
+        newer.setitem(model_file.FORMAT_VERSIONS, "KSVD", 2)
         save(KSVD(1, 1).fit(np.eye(2)), path)
     with pytest.raises(ValueError, match=f"{path} has format 2.*upgrade"):
         load(path)

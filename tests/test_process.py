@@ -11,7 +11,8 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 import lbpcore
-from lbpcore import KSVD, CoupledDictionary, _runtime, lbp, omp
+from lbpcore import KSVD, CoupledDictionary, _cgroups, _runtime, lbp, omp
+from lbpcore.faces.detection.detectors import load_dlib
 
 LEVELS = ["baseline", "avx2", "avx512"]
 
@@ -135,23 +136,36 @@ def test_the_default_thread_count_follows_openmp_and_affinity(python):
 
 
 @pytest.mark.parametrize(
-    ("files", "threads"),
+    ("membership", "files", "threads", "memory"),
     [
-        ({"cpu.max": "250000 100000"}, 3),
-        ({"cpu.max": "max 100000"}, 8),
-        ({"cpu/cpu.cfs_quota_us": "50000", "cpu/cpu.cfs_period_us": "100000"}, 1),
-        ({"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8),
+        ("0::/", {"cpu.max": "250000 100000", "memory.max": "5000"}, 3, 5000),
+        ("0::/", {"cpu.max": "max 100000", "memory.max": "max"}, 8, None),
+        ("0::/slurm/job 7/step", {"slurm/job 7/memory.max": "700", "slurm/job 7/step/memory.max": "max"}, 8, 700),
+        ("0::/a/b", {"a/cpu.max": "400000 100000", "a/b/cpu.max": "200000 100000", "c/cpu.max": "1 100000"}, 2, None),
+        ("0::/as/the/host/names/it", {"cpu.max": "200000 100000"}, 2, None),
+        ("3:cpu,cpuacct:/a", {"cpu/a/cpu.cfs_quota_us": "50000", "cpu/a/cpu.cfs_period_us": "100000"}, 1, None),
+        ("3:cpu:/", {"cpu/cpu.cfs_quota_us": "-1", "cpu/cpu.cfs_period_us": "100000"}, 8, None),
+        (
+            "4:memory:/a:b\n0::/",
+            {"memory/a:b/memory.limit_in_bytes": "900", "memory/memory.limit_in_bytes": "999"},
+            8,
+            900,
+        ),
     ],
 )
-def test_the_default_thread_count_follows_a_containers_quota(files, threads, tmp_path, monkeypatch):
-    (tmp_path / "cpu").mkdir()
-    for name, text in files.items():
-        (tmp_path / name).write_text(text)
+def test_the_limits_are_those_of_the_processs_own_control_group(
+    membership, files, threads, memory, tmp_path, monkeypatch
+):
+    for name, text in (files | {"membership": membership}).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{text}\n")
     monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
-    monkeypatch.setattr(_runtime, "_CGROUP", str(tmp_path))
+    monkeypatch.setattr(_cgroups, "_ROOT", str(tmp_path))
+    monkeypatch.setattr(_cgroups, "_MEMBERSHIP", str(tmp_path / "membership"))
     monkeypatch.setattr(_runtime, "_cpu_quota", _runtime._cpu_quota.__wrapped__)
     with threadpool_limits(8, user_api="openmp"):
         assert lbpcore.info()["threads"] == threads
+    assert _cgroups.memory_limit() == memory
 
 
 @pytest.mark.parametrize(("module", "allowed"), [("lbpcore", "lbpcore numpy"), ("lbpcore.cli", "click lbpcore numpy")])
@@ -167,3 +181,29 @@ def test_importing_loads_no_heavy_package(module, allowed, python):
 
 def test_every_public_name_loads():
     assert all(getattr(lbpcore, name) is not None for name in lbpcore.__all__)
+
+
+def test_the_types_that_calls_return_are_public():
+    assert isinstance(lbpcore.nearest_neighbors([[0]], [[1]]), lbpcore.Neighbors)
+    assert (lbpcore.Match._fields, lbpcore.Decision._fields) == (("name", "score"), ("score", "same"))
+    assert lbpcore.Rectangle is lbpcore.privacy.Rectangle
+
+
+def test_help_lists_every_command_without_importing_one(python):
+    code = """
+        import contextlib, sys
+        from lbpcore.cli import main
+        for words in (["--help"], ["train", "--help"]):
+            with contextlib.suppress(SystemExit):
+                main(words)
+        print([name for name in sys.modules if name.startswith(("lbpcore.workflows", "sklearn", "PIL"))])
+    """
+    shown = python(code)
+    assert all(f"  {name}  " in shown for name in ("deappear", "verify", "lbp-faces"))
+    assert shown.endswith("[]")
+
+
+def test_a_cpu_without_avx_is_told_so_before_dlib_can_crash(monkeypatch):
+    monkeypatch.setattr(lbpcore._core, "lacks_avx", lambda: True)
+    with pytest.raises(ImportError, match="need a CPU with AVX"):
+        load_dlib("Finding faces")

@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 
 from lbpcore._arguments import Array
-from lbpcore._parallel import map_files
+from lbpcore._parallel import map_parallel
 from lbpcore.faces import CenterFaceDetector
 from lbpcore.io import lfw
 from lbpcore.privacy import find_faces
@@ -77,7 +77,7 @@ def main() -> None:
     parser.add_argument("--threads", type=int)
     options = parser.parse_args()
     items = list(enumerate(lfw.image_paths(options.lfw, lfw.read_people(options.lfw / "peopleDevTest.txt"))))
-    each = partial(map_files, n_threads=options.threads, progress=None, label="", per_process=1)
+    each = partial(map_parallel, n_threads=options.threads, progress=None, label="", per_process=1)
     for change in CHANGES:
         alone = each(partial(central, change), items)
         together = each(partial(collage, change), [items[first :: len(items) // 20][:20] for first in range(15)])

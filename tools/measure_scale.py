@@ -17,8 +17,9 @@ from lbpcore import CoupledDictionary, lbp
 from lbpcore._arguments import Array
 from lbpcore.images.reading import read_grey
 from lbpcore.io import lfw
-from lbpcore.io.packed import map_array, write_packed
+from lbpcore.io.packed import write_packed
 from lbpcore.metrics import psnr
+from lbpcore.storage.array_file import map_array
 
 
 def crops(root: Path) -> Iterator[Array]:

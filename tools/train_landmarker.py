@@ -7,7 +7,6 @@ corners by CenterFace (MIT). Neither teacher is bundled.
 import argparse
 import importlib
 import time
-from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -15,14 +14,13 @@ from typing import Any
 
 import numpy as np
 from joblib import Memory
-from PIL import Image
 
 from lbpcore._arguments import Array
 from lbpcore.experiments.lfw_faces import central_face
 from lbpcore.faces import LANDMARKS, CascadeDetector, HogDetector
 from lbpcore.faces.landmark_training import train_landmarker
 from lbpcore.faces.landmarks import Landmarker, eye_centres, to_points
-from lbpcore.images.reading import read_grey
+from lbpcore.images.reading import read_grey, read_shown
 from lbpcore.io import lfw
 
 _CROP = 45  # CenterFace sees the central 160 pixels.
@@ -42,8 +40,7 @@ def label(path: Path) -> Array | None:
     dlib, predictor, centerface = _teachers()
     grey = read_grey(path)
     face = central_face(HogDetector(upsample=0)(grey))
-    with Image.open(path) as image:
-        _, found = centerface(np.asarray(image.convert("RGB"))[_CROP:-_CROP, _CROP:-_CROP], threshold=0.3)
+    _, found = centerface(read_shown(path)[_CROP:-_CROP, _CROP:-_CROP], threshold=0.3)
     if face is None or len(found) == 0:
         return None
     x, y, width, height = map(int, face.box)
@@ -55,8 +52,7 @@ def label(path: Path) -> Array | None:
 
 
 def label_all(paths: list[Path]) -> list[Array | None]:
-    with ProcessPoolExecutor() as pool:
-        return list(pool.map(label, paths, chunksize=50))
+    return list(map(label, paths))
 
 
 def labelled(paths: list[Path], memory: Memory) -> tuple[list[Array], Array, Array]:

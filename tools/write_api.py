@@ -17,7 +17,7 @@ MODULES = {
     "lbpcore.compat.opencv": ["LBPHFaceRecognizer"],
 }
 """With the names to list, or None for those of `__all__`."""
-INTERNAL = {"KSVD.needs", "KSVD.fit_rows", "Checkpoint.open", "Checkpoint.due", "Checkpoint.write"}
+INTERNAL = {"KSVD.block_rows", "KSVD.fit_rows", "Checkpoint.open", "Checkpoint.due", "Checkpoint.write"}
 MADE_FOR_YOU = {"Pattern", "Verification", "AllPairs", "Detector"}
 INTRODUCTION = """# The Python API
 

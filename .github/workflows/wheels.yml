@@ -30,13 +30,6 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v6
-      # Homebrew's OpenMP needs the macOS that it was built on. This one runs on all that the wheel is tagged for.
-      - if: runner.os == 'macOS'
-        uses: mamba-org/setup-micromamba@v2
-      - if: runner.os == 'macOS'
-        run: |
-          micromamba create --yes --prefix "$RUNNER_TEMP/openmp" --channel conda-forge llvm-openmp=11.1.0
-          echo "OpenMP_ROOT=$RUNNER_TEMP/openmp" >> "$GITHUB_ENV"
       - uses: actions/setup-python@v6
         with:
           python-version: "3.13"

@@ -23,6 +23,12 @@ void bind_execution(py::module_& module) {
   module.def("default_threads", &default_threads);
   module.def("has_openmp", &has_openmp);
   module.def("simd_level", &simd_level);
+  module.def("lacks_avx", &lacks_avx);
+  py::class_<SampleShape>(module, "SampleShape").def(py::init<Index, Index, Index, bool>());
+  py::class_<MemoryNeeds>(module, "MemoryNeeds")
+      .def_readonly("whole", &MemoryNeeds::whole)
+      .def_readonly("model", &MemoryNeeds::model)
+      .def_readonly("per_row", &MemoryNeeds::per_row);
   module.def("require_memory", &require_memory);
 }
 

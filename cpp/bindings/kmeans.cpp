@@ -53,6 +53,20 @@ py::tuple add_to_clusters(const Array<Scalar>& block, const Array<Scalar>& centr
   return py::make_tuple(adopt(std::move(result.labels), {rows.rows}), adopt(std::move(result.costs), {rows.rows}));
 }
 
+/// `run_pass` gives the sums, the cost and the furthest samples. It does the heavy work, so the GIL stays held here.
+template <typename Scalar>
+py::tuple cluster_streamed(const Array<Scalar>& start, const py::function& run_pass, const KmeansOptions& options) {
+  py::tuple found;
+  const ClusterPass<Scalar> pass = [&](MatrixView<const Scalar> centroids, bool last) {
+    found = py::tuple();
+    found = run_pass(py::array_t<Scalar>({centroids.rows, centroids.cols}, centroids.data), last);
+    return ClusterStatistics<Scalar>{matrix_view(found[0].cast<Array<double>>()), found[1].cast<double>(),
+                                     matrix_view(found[2].cast<Array<Scalar>>())};
+  };
+  Clusters<Scalar> clusters = kmeans_streamed(matrix_view(start), pass, options);
+  return py::make_tuple(adopt(std::move(clusters.centroids)), clusters.inertia, clusters.iterations);
+}
+
 template <typename Scalar>
 void bind_clustering(py::module_& module) {
   using py::arg;
@@ -60,10 +74,7 @@ void bind_clustering(py::module_& module) {
              arg("weights"), arg("options"));
   module.def("add_cluster_sums", &add_to_clusters<Scalar>, arg("block").noconvert(), arg("centroids").noconvert(),
              arg("sums").noconvert(), arg("weights"), arg("metric"), arg("execution"));
-  module.def(
-      "centroids_of",
-      [](const Array<Scalar>& means, Metric metric) { return adopt(centroids_of(matrix_view(means), metric)); },
-      arg("means").noconvert(), arg("metric"));
+  module.def("kmeans_streamed", &cluster_streamed<Scalar>, arg("start").noconvert(), arg("run_pass"), arg("options"));
   module.def("assign_clusters", &assign<Scalar>, arg("samples").noconvert(), arg("centroids").noconvert(),
              arg("weights"), arg("options"));
 }
@@ -82,6 +93,8 @@ void bind_kmeans(py::module_& module) {
              return KmeansOptions{metric, seeding, restarts, max_iterations, tolerance, nullptr, seed, execution};
            }),
            py::keep_alive<1, 8>());
+  module.def("kmeans_memory", &kmeans_memory);
+  module.attr("START_ROWS_PER_CLUSTER") = start_rows_per_cluster;
   bind_clustering<float>(module);
   bind_clustering<double>(module);
 }

@@ -126,6 +126,7 @@ void bind_learning(py::module_& module) {
   py::class_<KsvdOptions>(module, "KsvdOptions")
       .def(py::init<PursuitOptions, Index, double, AtomUpdate, FirstAtoms, bool, std::uint64_t>(),
            py::keep_alive<1, 2>());
+  module.def("ksvd_memory", &ksvd_memory);
   bind_coding<float>(module);
   bind_coding<double>(module);
 }

@@ -8,7 +8,7 @@ from lbpcore._runtime import info
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.histograms import lbp_histograms
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.distances import nearest_neighbors, pairwise_distances
+from lbpcore.distances import Neighbors, nearest_neighbors, pairwise_distances
 from lbpcore.inversion.methods import invert
 from lbpcore.inversion.ordering import recover_pattern
 
@@ -20,22 +20,27 @@ if TYPE_CHECKING:
     from lbpcore.learning.ksvd import KSVD
     from lbpcore.learning.pursuit import omp
     from lbpcore.models import load, save
-    from lbpcore.privacy import deappear, keygen, reappear
+    from lbpcore.privacy import Rectangle, deappear, keygen, reappear
     from lbpcore.storage.checkpoint import Checkpoint
     from lbpcore.verification.face_verifier import FaceVerifier
-    from lbpcore.verification.gallery import Gallery
+    from lbpcore.verification.gallery import Gallery, Match
     from lbpcore.verification.lbp_faces import LBPFaces
+    from lbpcore.verification.verifier import Decision
 
 __all__ = [
     "KSVD",
     "Checkpoint",
     "CoupledDictionary",
+    "Decision",
     "FaceVerifier",
     "Gallery",
     "KMeans",
     "LBPFaces",
     "LBPTransformer",
+    "Match",
+    "Neighbors",
     "Pattern",
+    "Rectangle",
     "__version__",
     "compat",
     "deappear",
@@ -60,6 +65,9 @@ __all__ = [
 _HOMES = {
     "Checkpoint": "storage.checkpoint",
     "CoupledDictionary": "inversion.coupled",
+    "Decision": "verification.verifier",
+    "Match": "verification.gallery",
+    "Rectangle": "privacy",
     "FaceVerifier": "verification.face_verifier",
     "Gallery": "verification.gallery",
     "KMeans": "learning.kmeans",

@@ -1,5 +1,6 @@
 """Optional dependencies."""
 
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from types import ModuleType
@@ -11,7 +12,10 @@ def import_extra(module: str, extra: str, purpose: str) -> ModuleType:
         return import_module(module)
     except ImportError as error:
         package = module.partition(".")[0]
-        raise ImportError(f'{purpose} needs {package}: run pip install ".[{extra}]" in the lbpcore clone') from error
+        message = f'{purpose} needs {package}: run pip install ".[{extra}]" in the lbpcore clone'
+        if package == "onnxruntime" and sys.version_info >= (3, 14):
+            message += ". On some platforms it has no wheel for this Python, and then that takes Python 3.13"
+        raise ImportError(message) from error
 
 
 def missing_extra(need: Callable[[], object]) -> str | None:

@@ -1,8 +1,9 @@
-"""Works through many files on several cores."""
+"""The one worker pool. It is a pool of threads; for work that holds the GIL, each thread drives a process."""
 
-from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Callable, Generator, Iterable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import ExitStack, closing
+from functools import partial
 from typing import TypeVar
 
 from lbpcore._runtime import Progress, progress_callback, thread_count
@@ -10,52 +11,61 @@ from lbpcore._runtime import Progress, progress_callback, thread_count
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-FACES_FOR_A_PROCESS = 100
-"""Starting one takes about as long as finding this many."""
+FACES_PER_PROCESS = 100
+"""Starting a process takes about as long as finding this many."""
 
 
-def map_files(
+def map_parallel(
     work: Callable[[_Item], _Result],
     items: Sequence[_Item],
     n_threads: int | None,
-    progress: Progress,
-    label: str,
+    progress: Progress = None,
+    label: str = "",
     per_process: int = 0,
 ) -> list[_Result]:
-    """The results in order. An exception, Ctrl-C too, cancels the items that have not begun.
+    """The results in order. The first exception cancels the rest. The arguments are those of `outcomes`."""
+    with closing(outcomes(work, items, n_threads, progress, label, per_process)) as each:
+        return [outcome.result() for outcome in each]
 
-    Work that holds the GIL, as dlib does, gives `per_process`: the number of items that repay starting a process.
+
+def outcomes(
+    work: Callable[[_Item], _Result],
+    items: Sequence[_Item],
+    n_threads: int | None,
+    progress: Progress = None,
+    label: str = "",
+    per_process: int = 0,
+) -> Generator[Future[_Result], None, None]:
+    """A finished future for each item, in order. Closing the generator, as Ctrl-C does, cancels the rest.
+
+    Work that holds the GIL, as dlib does, gives `per_process`: the number of items that repay starting a process. If a
+    process dies, only the item that it had fails, with a ChildProcessError.
     """
     report = progress_callback(progress, label)
-    results = []
-    workers = min(thread_count(n_threads), 1 + len(items) // per_process if per_process else len(items))
-    run = _in_turn if workers <= 1 else _in_processes if per_process else _in_threads
-    with closing(run(work, items, workers)) as finished:
-        for result in finished:
-            results.append(result)
+    workers = min(thread_count(n_threads), len(items), 1 + len(items) // per_process if per_process else len(items))
+    futures: Iterable[Future[_Result]]
+    with ExitStack() as stack:
+        if workers <= 1:
+            futures = map(partial(_run_here, work), items)
+        else:
+            pool = ThreadPoolExecutor(workers)
+            stack.callback(pool.shutdown, cancel_futures=True)
+            if per_process:
+                from lbpcore._workers import Crew
+
+                work = partial(stack.enter_context(Crew()).run, work)
+            futures = [pool.submit(work, item) for item in items]
+        for done, future in enumerate(futures, 1):
+            future.exception()  # This waits for it.
             if report:
-                report(len(results), len(items))
-    return results
+                report(done, len(items))
+            yield future
 
 
-def _in_turn(work: Callable[[_Item], _Result], items: Sequence[_Item], _workers: int) -> Generator[_Result, None, None]:
-    yield from map(work, items)
-
-
-def _in_threads(
-    work: Callable[[_Item], _Result], items: Sequence[_Item], workers: int
-) -> Generator[_Result, None, None]:
-    pool = ThreadPoolExecutor(workers)
+def _run_here(work: Callable[[_Item], _Result], item: _Item) -> Future[_Result]:
+    future: Future[_Result] = Future()
     try:
-        yield from pool.map(work, items)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def _in_processes(
-    work: Callable[[_Item], _Result], items: Sequence[_Item], workers: int
-) -> Generator[_Result, None, None]:
-    from joblib import Parallel, delayed
-
-    # Without max_nbytes, joblib would pass large arrays, such as photos, through temporary files.
-    yield from Parallel(workers, return_as="generator", max_nbytes=None)(map(delayed(work), items))
+        future.set_result(work(item))
+    except Exception as error:
+        future.set_exception(error)
+    return future

@@ -1,45 +1,29 @@
 """The threads, memory and progress reporting that a call to the core runs with."""
 
-import math
 import os
 from collections.abc import Callable
 from functools import cache
 from typing import TypeAlias
 
-from lbpcore import _core
+from lbpcore import _cgroups, _core
 from lbpcore._arguments import whole_number
 
 Progress: TypeAlias = Callable[[int, int], object] | bool | None
 """A function of (done, total), or True for a bar on standard error."""
 
-_CGROUP = "/sys/fs/cgroup"
-
-
-def _cgroup_numbers(*names: str) -> list[int]:
-    """The numbers in a container's control files, or none where there is no such limit."""
-    numbers: list[int] = []
-    try:
-        for name in names:
-            with open(f"{_CGROUP}/{name}", encoding="ascii") as file:  # noqa: PTH123 (pathlib slows the import)
-                numbers += map(int, file.read().split())
-    except (OSError, ValueError):  # "max" stands for no limit.
-        return []
-    return numbers if all(number > 0 for number in numbers) else []
-
 
 @cache
 def _cpu_quota() -> int | None:
-    quota = _cgroup_numbers("cpu.max") or _cgroup_numbers("cpu/cpu.cfs_quota_us", "cpu/cpu.cfs_period_us")
-    return math.ceil(quota[0] / quota[1]) if quota and "OMP_NUM_THREADS" not in os.environ else None
+    return None if "OMP_NUM_THREADS" in os.environ else _cgroups.cpu_limit()
 
 
 @cache
 def _memory_quota() -> int:
-    return next(iter(_cgroup_numbers("memory.max") or _cgroup_numbers("memory/memory.limit_in_bytes")), 0)
+    return _cgroups.memory_limit() or 0
 
 
 def thread_count(n_threads: int | None) -> int:
-    """`n_threads`, or for None and -1 OpenMP's current count within the container's quota."""
+    """`n_threads`, or for None and -1 OpenMP's current count within the process's CPU quota."""
     if n_threads is not None and n_threads != -1:
         return whole_number("n_threads", n_threads, least=1, most=1024)
     threads = _core.default_threads()

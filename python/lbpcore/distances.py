@@ -13,7 +13,7 @@ Metric: TypeAlias = Literal["euclidean", "l1", "cosine", "correlation", "chi2", 
 
 
 class Neighbors(NamedTuple):
-    """Both have shape (queries, k), nearest first."""
+    """What `nearest_neighbors` found. Both have shape (queries, k), nearest first."""
 
     distances: NDArray[np.floating[Any]]
     indices: NDArray[np.int64]

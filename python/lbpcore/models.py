@@ -8,9 +8,8 @@ from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.learning.kmeans import KMeans
 from lbpcore.learning.ksvd import KSVD
 from lbpcore.storage.files import FilePath
-from lbpcore.storage.layout import damage_named
 from lbpcore.storage.model_file import read_model_file, write_model_file
-from lbpcore.storage.model_state import restore, state_of
+from lbpcore.storage.model_state import load_model, state_of
 from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.gallery import Gallery
 from lbpcore.verification.lbp_faces import LBPFaces
@@ -37,12 +36,7 @@ def save(model: Model | Gallery, path: FilePath) -> None:
 
 def load(path: FilePath) -> Model | Gallery:
     """Read what `save` wrote. A damaged file, or one from a newer lbpcore, is a ValueError."""
-    kind, values, arrays = contents = read_model_file(path)
-    if kind == Gallery.__name__:
+    contents = read_model_file(path)
+    if contents[0] == Gallery.__name__:
         return Gallery._of_file(path, contents, None)
-    if kind == "Checkpoint":
-        raise ValueError(f"{path} is a checkpoint, not a model; run its fit again to finish it")
-    if kind not in _KINDS:
-        raise ValueError(f"{path} holds a {kind[:80]}, which this lbpcore does not know; upgrade it")
-    with damage_named(path):
-        return restore(_KINDS[kind], values, arrays)
+    return load_model(path, _KINDS.values(), "a model that this lbpcore knows; upgrade it", contents)

@@ -52,7 +52,7 @@ def test_a_folder_carries_on_past_what_cannot_be_inverted(cli, write, faces):
     [
         (["--ordering", "0,1,2"], "has 3 places"),
         (["--nonzero", 3], "for a dictionary"),
-        (["--method", "direct", "--model", "m"], "takes no --model"),
+        (["--method", "direct", "--model", "m"], "takes no model"),
         (["--model", "absent.onnx"], "absent.onnx"),
     ],
 )

@@ -14,7 +14,7 @@ from PIL import Image, ImageCms
 
 import lbpcore
 from lbpcore.experiments.demo import portrait
-from lbpcore.faces.photos import grey_photo
+from lbpcore.images.reading import read_grey_bytes
 from reference.images import STORED
 from reference.png import chunks_of, png_of
 
@@ -129,7 +129,7 @@ def test_a_turned_tiff_that_pillow_has_opened_gives_what_its_path_does(mode, col
         by_path, by_image = (
             imagecodecs.png_decode(lbpcore.deappear(each, "key", (1, 1, 5, 5))) for each in ("a.tif", image)
         )
-        assert_array_equal(grey_photo(image), grey_photo("a.tif"))
+        assert_array_equal(read_grey_bytes(image), read_grey_bytes("a.tif"))
     assert_array_equal(by_image, by_path)
 
 

@@ -104,7 +104,7 @@ def test_each_bad_glyph_gets_one_line_and_the_rest_are_done(cli, write, model, f
     causes = [
         "a.jpg is damaged",
         "b.png: the glyph is damaged",
-        "c.png is 32x16",
+        "c.png: the glyph is 32x16",
         "d.png",
         "e.npy",
         "f.npy is damaged",

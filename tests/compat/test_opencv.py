@@ -1,3 +1,4 @@
+import os
 import sys
 
 import cv2
@@ -173,3 +174,11 @@ def test_a_grid_changed_after_training_is_an_error(faces):
     ours.setGridX(4)
     with pytest.raises(ValueError, match="train again"):
         ours.predict(faces[0])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
+def test_a_model_is_readable_by_its_owner_alone(tmp_path):
+    recognizer = LBPHFaceRecognizer_create()
+    recognizer.train([np.eye(20, dtype=np.uint8)], [1])
+    recognizer.write(tmp_path / "model.yml")
+    assert (tmp_path / "model.yml").stat().st_mode & 0o777 == 0o600

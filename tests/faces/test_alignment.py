@@ -7,7 +7,8 @@ from PIL import Image
 from scipy.ndimage import map_coordinates
 
 from lbpcore.experiments.demo import portrait
-from lbpcore.faces import COMPONENTS, EYES, SIDE, CascadeDetector, Face, HogDetector, align, detect, detectors
+from lbpcore.faces import COMPONENTS, EYES, SIDE, CascadeDetector, Face, HogDetector, align, detect
+from lbpcore.faces.detection import detectors
 from lbpcore.faces.landmark_training import train_landmarker
 from lbpcore.faces.landmarks import Landmarker, to_points
 
@@ -105,7 +106,7 @@ def test_a_missing_detector_names_the_install_command(monkeypatch):
 @pytest.mark.parametrize(
     ("photo", "face", "message"),
     [
-        (np.zeros((2, 99, 99)), BOX, "one grey, RGB or RGBA"),
+        (np.zeros((2, 99, 99)), BOX, "one grey or RGB image"),
         (np.full((99, 99), np.nan), BOX, "nan"),
         (np.zeros((99, 99)), (1, 2, 3), "x, y, width, height"),
         (np.zeros((99, 99)), (1, 2, 0, 5), "positive size"),
@@ -141,3 +142,14 @@ def test_a_doubtful_detection_does_not_displace_a_sure_face():
     sure, doubtful = detect(portrait()[::2, ::2])
     assert sure.box[1] < 60 < doubtful.box[1]
     assert sure.box[2] < doubtful.box[2]
+
+
+def test_a_path_bytes_an_opened_image_and_an_array_give_the_same_faces(tmp_path):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    Image.fromarray(portrait()[:300]).rotate(90, expand=True).save(path := tmp_path / "a.png", exif=exif)
+    with Image.open(path) as opened, Image.open(path) as loaded:
+        loaded.load()
+        boxes = [[face.box for face in detect(photo)] for photo in (path, path.read_bytes(), opened, loaded)]
+    assert boxes[0]
+    assert boxes == [[face.box for face in detect(portrait()[:300])]] * 4

@@ -11,12 +11,14 @@ from numpy.testing import assert_array_equal
 
 import lbpcore
 from lbpcore.compat.opencv import LBPHFaceRecognizer_create
-from lbpcore.images.png_chunks import chunk, find_chunks
+from lbpcore.images.png_chunks import PAYLOAD, chunk, find_chunks
+from lbpcore.images.reading import read_picture
+from lbpcore.images.writing import encode_png
 from lbpcore.io import lfw
 from lbpcore.privacy.boxes import Rectangle
-from lbpcore.privacy.envelope import CHUNK, attach, detach
-from lbpcore.privacy.sources import decode
+from lbpcore.privacy.envelope import attach, detach
 from lbpcore.storage.model_file import read_model_file, write_model_file
+from reference.formats import WRITERS
 
 DATA = Path(__file__).parents[1] / "data"
 FACE = np.uint8(np.indices((128, 128)).sum(axis=0) % 7 * 30)
@@ -49,10 +51,10 @@ def _no_waiting_for_the_disk(monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:X does not have valid feature names")
-@pytest.mark.parametrize("name", USES)
-def test_a_model_with_any_entries_and_a_right_checksum(name, mutators, tmp_path):
-    kind, values, arrays = read_model_file(DATA / f"{name}-format-1.safetensors")
-    USES[name](lbpcore.load(DATA / f"{name}-format-1.safetensors"))
+@pytest.mark.parametrize(("name", "version"), [*((name, 1) for name in USES), ("gallery", 2)])
+def test_a_model_with_any_entries_and_a_right_checksum(name, version, mutators, tmp_path):
+    kind, values, arrays = read_model_file(DATA / f"{name}-format-{version}.safetensors")
+    USES[name](lbpcore.load(DATA / f"{name}-format-{version}.safetensors"))
     path, refused = tmp_path / "model", 0
     for mutate in mutators:
         if mutate.random() < 0.5:
@@ -78,9 +80,9 @@ def test_a_model_with_any_bytes(mutators, tmp_path):
 @pytest.mark.parametrize("scheme", ["sealed", "glyph"])
 def test_a_photo_with_any_bytes_or_any_payload(scheme, mutators, tmp_path):
     png, path = lbpcore.deappear(PHOTO, KEY, [(1, 1, 5, 5), (7, 2, 4, 6)], scheme), tmp_path / "photo.png"
-    (record,), right = find_chunks(png, CHUNK), lbpcore.reappear(png, KEY)
+    (record,), right = find_chunks(png, PAYLOAD), lbpcore.reappear(png, KEY)
     for mutate in mutators:
-        for data in (mutate.bytes(png), png.replace(chunk(CHUNK, record), chunk(CHUNK, mutate.bytes(record)))):
+        for data in (mutate.bytes(png), png.replace(chunk(PAYLOAD, record), chunk(PAYLOAD, mutate.bytes(record)))):
             path.write_bytes(data)
             if (photo := attempt(lambda path: lbpcore.reappear(path, KEY), path)) is not None:
                 assert_array_equal(photo, right)
@@ -89,13 +91,25 @@ def test_a_photo_with_any_bytes_or_any_payload(scheme, mutators, tmp_path):
 @pytest.mark.parametrize("scheme", ["sealed", "glyph"])
 def test_any_payload_from_someone_with_the_key(scheme, mutators, tmp_path):
     png, path = lbpcore.deappear(PHOTO, KEY, [(1, 1, 5, 5)], scheme), tmp_path / "photo.png"
-    envelope, visible = detach("", png, KEY)[0], decode("", png)
+    envelope, visible = detach("", png, KEY)[0], read_picture(png)
     for mutate in mutators:
         boxes = [Rectangle(*mutate.choices([0, 1, 1, 5, 5, 12, 2**32 - 1], k=4)) for _ in range(mutate.randrange(3))]
         changed = replace(envelope, **mutate.choice([{"boxes": boxes}, {"contents": mutate.bytes(envelope.contents)}]))
-        path.write_bytes(attach(visible.to_png(), visible.pixels, changed, KEY))
+        path.write_bytes(attach(encode_png(visible), visible.pixels, changed, KEY))
         photo = attempt(lambda path: lbpcore.reappear(path, KEY), path)
         assert photo is None or photo.shape[:2] == PHOTO.shape[:2]
+
+
+@pytest.mark.filterwarnings("ignore")
+@pytest.mark.parametrize("name", WRITERS)
+def test_a_photo_of_any_format_with_any_bytes(name, mutators, tmp_path, monkeypatch):
+    monkeypatch.setattr("lbpcore.images.formats.stored.MAX_PIXELS", 10**6)
+    whole, path = WRITERS[name].write(np.tile(PHOTO, (2, 2, 1))), tmp_path / "photo"
+    for mutate in mutators:
+        path.write_bytes(mutate.bytes(whole))
+        if picture := attempt(read_picture, path):
+            assert picture.pixels.size > 0
+            assert picture.pixels.shape[2] in (1, 2, 3, 4)
 
 
 def test_any_list_of_pairs_or_people(mutators, tmp_path):

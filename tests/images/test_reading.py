@@ -1,13 +1,14 @@
-import sys
+import io
 
 import imagecodecs
 import numpy as np
 import pytest
 import tifffile
 from numpy.testing import assert_array_equal
-from PIL import Image
+from PIL import Image, ImageSequence
 
-from lbpcore.images.reading import read_grey
+from lbpcore.experiments.demo import portrait
+from lbpcore.images.reading import read_grey, read_grey_bytes, read_picture
 from lbpcore.images.resizing import fit_square
 from reference.images import STORED
 
@@ -75,13 +76,6 @@ def test_planar_deep_colour_is_read(deep, tmp_path):
     assert_array_equal(read_grey(tmp_path / "a.tif"), deep)
 
 
-def test_deep_colour_without_its_extra_names_the_install_command(deep, tmp_path, monkeypatch):
-    imagecodecs.imwrite(tmp_path / "a.png", np.dstack([deep] * 3))
-    monkeypatch.setitem(sys.modules, "imagecodecs", None)
-    with pytest.raises(ImportError, match=r"a\.png.*pip install.*\[codecs\]"):
-        read_grey(tmp_path / "a.png")
-
-
 def test_several_pages_are_refused(grey, tmp_path):
     Image.fromarray(grey).save(tmp_path / "a.tif", save_all=True, append_images=[Image.fromarray(~grey)])
     with pytest.raises(ValueError, match=r"a\.tif.*several"):
@@ -110,3 +104,39 @@ def test_fitting_averages_the_central_square(dtype):
 def test_a_tiffs_sign_and_polarity_are_kept(stored, photometric, expected, tmp_path):
     tifffile.imwrite(tmp_path / "a.tif", stored[None], photometric=photometric)
     assert read_grey(tmp_path / "a.tif").tolist() == [expected]
+
+
+def test_an_opened_image_keeps_its_depth_and_stays_usable(deep):
+    image = Image.open(io.BytesIO(imagecodecs.png_encode(np.dstack([deep] * 3))))
+    assert_array_equal(read_grey(image), deep)
+    assert_array_equal(np.asarray(image)[..., 0], deep >> 8)
+
+
+@pytest.mark.parametrize("kind", ["GIF", "PNG", "TIFF"])
+def test_an_image_of_several_frames_gives_the_one_that_it_is_at(kind, grey):
+    Image.fromarray(grey).save(file := io.BytesIO(), kind, save_all=True, append_images=[Image.fromarray(~grey)])
+    for frame, expected in zip(ImageSequence.Iterator(Image.open(file)), (grey, ~grey), strict=True):
+        assert_array_equal(read_grey(frame), expected)
+        assert "several frames" in read_picture(frame).loss
+
+
+@pytest.mark.parametrize(
+    ("dtype", "white", "outlier"),
+    [("u2", 1023, 65535), ("u2", 4095, 40000), ("i2", 1023, -2000), ("f4", 1, 2.5), ("f8", 1, -0.3), ("f4", 255, 1e6)],
+)
+def test_hot_pixels_do_not_set_the_white_level(dtype, white, outlier):
+    photo = (portrait() * (white / 255) + 0.5 * (dtype[0] != "f")).astype(dtype)
+    photo[7, 9] = photo[300:302, 300:302] = photo[:, 401] = outlier
+    assert_array_equal(read_grey_bytes(photo)[20:290, :400], portrait()[20:290, :400])
+
+
+def test_a_small_bright_face_in_the_dark_is_no_outlier():
+    photo = np.full((600, 600), 200, np.uint16)
+    photo[100:112, 100:112] = 257 * 150
+    assert read_grey_bytes(photo)[105, 105] == 150
+
+
+def test_a_highlight_among_floats_is_clipped():
+    photo = portrait() / 255
+    photo[:30, :30] = 40
+    assert_array_equal(read_grey_bytes(photo)[30:], portrait()[30:])

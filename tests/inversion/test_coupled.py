@@ -3,6 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 from sklearn.exceptions import NotFittedError
 
+import lbpcore
 from lbpcore import CoupledDictionary, Pattern, lbp
 from lbpcore.metrics import psnr
 from reference import learning as reference
@@ -117,3 +118,14 @@ def test_codes_of_64_bits_train(faces):
     pattern = Pattern.circular(64, 3)
     model = CoupledDictionary(pattern, random_state=0).fit(faces[:20])
     assert psnr(faces[:20], model.invert(lbp(faces[:20], pattern))).min() > 40
+
+
+def test_invert_takes_a_dictionary_or_its_file_under_any_ordering(faces, tmp_path):
+    own, other = Pattern.square().rotated(1), Pattern.square(2).rotated(5)
+    model = CoupledDictionary(own, n_atoms=20, random_state=0).fit(faces[:30])
+    lbpcore.save(model, tmp_path / "named.onnx")
+    expected = model.invert(lbp(faces[40:43], own))
+    assert_array_equal(lbpcore.invert(lbp(faces[40:43], own), model=model), expected)
+    assert_array_equal(lbpcore.invert(lbp(faces[40:43], other), other, model=tmp_path / "named.onnx"), expected)
+    with pytest.raises(ValueError, match="the dictionary's are"):
+        lbpcore.invert(lbp(faces[40]), Pattern.circular(8, 2), model=model)

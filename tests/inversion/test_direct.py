@@ -96,7 +96,7 @@ def test_colour_layouts_and_empty_batches(rng):
         ({"pattern": Pattern.circular(mapping="uniform")}, "only raw codes"),
         ({"pattern": Pattern.square(2)}, "too narrow"),
         ({"method": "magic"}, "must be one of 'direct', 'neural'"),
-        ({"model": "a.onnx"}, "model is for method='neural'"),
+        ({"method": "direct", "model": "a.onnx"}, "takes no model"),
         ({"border": "wrap"}, "border='wrap'"),
         ({"codes": [[256]]}, "does not fit"),
         ({"codes": np.zeros((9, 9, 3), np.uint8)}, "looks like colour"),

@@ -1,5 +1,7 @@
 import os
 import re
+import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -179,3 +181,12 @@ def test_a_checkpoint_of_another_run_is_refused_and_a_full_disk_leaves_it_whole(
     with pytest.raises(OSError, match="No space"):
         KSVD(9, 2, 3).fit(patches, checkpoint=checkpoint)
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [before]
+
+
+@pytest.mark.parametrize(("name", "limit", "error"), [("whole", None, 38.7762), ("streamed", 50_000, 40.9239)])
+def test_a_checkpoint_of_format_1_resumes(name, limit, error, tmp_path):
+    rows, seen = (np.arange(4000 * 6).reshape(4000, 6) ** 2 % 251).astype(np.uint8), []
+    path = shutil.copy(Path(__file__).parents[1] / f"data/checkpoint-{name}-format-1.safetensors", tmp_path)
+    model = KSVD(5, 2, 4, random_state=0, memory_limit=limit, progress=lambda done, _: seen.append(done))
+    assert model.fit(rows, checkpoint=path).errors_[-1] == pytest.approx(error, rel=1e-3)
+    assert seen == [3, 4]

@@ -28,10 +28,17 @@ def test_clang_here_and_on_old_cpus(build, project):
 
 
 def test_gcc_with_eigen_5_and_no_openmp_here_and_on_old_cpus(build, project, tmp_path):
-    program = build("-DLBPCORE_OPENMP=OFF", prefix=os.environ["LBPCORE_EIGEN5"])
-    assert f"Eigen3_DIR:PATH={os.environ['LBPCORE_EIGEN5']}" in (tmp_path / "CMakeCache.txt").read_text()
+    program = build("-DLBPCORE_OPENMP=OFF", prefix=os.environ["LBPCORE_TOOLS"])
+    assert f"Eigen3_DIR:PATH={os.environ['LBPCORE_TOOLS']}" in (tmp_path / "CMakeCache.txt").read_text()
     assert "omp" not in project.run("ldd", program)
     check_old_cpus(project, program)
+
+
+def test_the_threads_of_macos_on_libdispatch(build, project):
+    tools = os.environ["LBPCORE_TOOLS"]
+    libraries = project.run("ldd", build("-DCMAKE_CXX_COMPILER=clang++", "-DLBPCORE_DISPATCH=ON", prefix=tools))
+    assert "libdispatch" in libraries
+    assert "omp" not in libraries
 
 
 def test_neon_under_emulation(build, project):

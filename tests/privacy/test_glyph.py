@@ -50,7 +50,7 @@ def test_a_dictionary_inverts_glyphs_of_its_size(faces):
     large = faces[99].repeat(3, axis=0).repeat(3, axis=1)
     back = reappear(deappear(large, key, (0, 0, 96, 96), "glyph", size=32, radius=2), key, model=model)
     assert_array_equal(back[1::3, 1::3], model.invert(lbp(faces[99])))
-    with pytest.raises(ValueError, match="glyph of 96x96, but the dictionary inverts 8-bit ones of 32x32"):
+    with pytest.raises(ValueError, match="glyph is 96x96, but the dictionary inverts 32x32"):
         reappear(deappear(large, key, (0, 0, 96, 96), "glyph"), key, model=model)
     with pytest.raises(ValueError, match="cannot hold a glyph of size 32"):
         deappear(large, key, (0, 0, 20, 96), "glyph", size=32)

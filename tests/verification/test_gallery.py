@@ -1,5 +1,7 @@
 import copy
+import os
 import pickle
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -8,6 +10,8 @@ import pytest
 
 import lbpcore
 from lbpcore import FaceVerifier, Gallery
+
+DATA = Path(__file__).parents[1] / "data"
 
 
 def templates(seed, count=1):
@@ -140,8 +144,108 @@ def test_names_stay_text(tmp_path):
 
 
 def test_a_gallery_of_format_1_opens_with_its_model():
-    gallery = lbpcore.load(Path(__file__).parents[1] / "data" / "gallery-format-1.safetensors")
+    gallery = lbpcore.load(DATA / "gallery-format-1.safetensors")
     faces = np.uint8([np.indices((128, 128))[0] % 5 * 20, np.indices((128, 128))[1] % 11 * 20])
     matches = gallery.search(gallery.verifier.transform(faces))
     assert [match.name for match in matches] == ["Ada", "Zo\u00eb"]
     assert [match.score for match in matches] == pytest.approx([1, 1], abs=1e-4)
+
+
+def test_a_backup_does_not_bring_a_removed_person_back(path):
+    backup = path.with_name("backup")
+    older = Gallery.load(path)
+    older.add_templates(["Ada"], templates(1))  # Only the backup ever has this photo of her.
+    older.save(backup)
+    remover = Gallery.load(path)
+    remover.remove("Ada")
+    remover.save(path)
+    Gallery.load(backup).save(path)
+    gallery = Gallery.load(path)
+    for target in (backup, path):
+        gallery.save(target)
+        assert Gallery.load(target).names == ["Grace"]
+        assert b"Ada" not in target.read_bytes()
+
+
+def test_a_removed_person_can_be_enrolled_again_from_the_same_photo(path):
+    stale, gallery = Gallery.load(path), Gallery.load(path)
+    gallery.remove("Grace")
+    gallery.save(path)
+    fresh = Gallery()
+    fresh.add_templates(["Grace"], templates(0, 3)[1:2])
+    for writer in (fresh, stale, gallery):
+        writer.save(path)
+        assert [match and match.name for match in Gallery.load(path).search(templates(0, 3))] == ["Ada", "Grace", None]
+
+
+def test_a_clock_that_is_behind_cannot_undo_a_removal(path, monkeypatch):
+    stale, gallery = Gallery.load(path), Gallery.load(path)
+    monkeypatch.setattr("time.time_ns", lambda: 5)
+    gallery.remove("Ada")
+    gallery.save(path)
+    stale.save(path.with_name("backup"))
+    Gallery.load(path.with_name("backup")).save(path)
+    assert Gallery.load(path).names == ["Grace"]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_no_order_of_writers_and_backups_revives_or_loses_anyone(seed, tmp_path):
+    rng, paths = np.random.default_rng(seed), [tmp_path / name for name in "abc"]
+    small = lbpcore.load(DATA / "gallery-format-1.safetensors").verifier
+    row = np.eye(len(small.projection_.offsets))[:1]
+    writers, enrolled, removed = [Gallery(small) for _ in range(3)], set(), set()
+    for path in paths:
+        writers[0].save(path)
+    for step in range(40):
+        writer, chance = writers[rng.integers(3)], rng.random()
+        if chance < 0.3:
+            writer.add_templates([str(step)], row)
+            enrolled.add(str(step))
+        elif chance < 0.45 and writer.names:
+            writer.remove(name := rng.choice(writer.names))
+            removed.add(name)
+        elif chance < 0.55:
+            writers.append(Gallery.load(rng.choice(paths)))
+        else:
+            writer.save(rng.choice(paths))
+    for writer in writers:
+        for path in rng.permutation(paths):
+            writer.save(path)
+    assert Gallery.load(paths[0]).names == sorted(enrolled - removed)
+
+
+def test_a_stale_writer_keeps_a_stricter_rate_and_a_fresh_one_may_loosen_it(path):
+    stale, looser, strict = (Gallery.load(path) for _ in range(3))
+    strict.far, looser.far = 0.001, 0.1
+    for writer in (strict, stale, looser):
+        writer.save(path)
+        assert Gallery.load(path).far == writer.far == 0.001
+    looser.far = 0.1
+    looser.save(path)
+    assert Gallery.load(path).far == 0.1
+    looser.far = 7
+    with pytest.raises(ValueError, match="far=7"):
+        looser.save(path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs POSIX permissions")
+def test_a_gallery_is_its_owners_alone_unless_it_is_shared_with_a_group(path):
+    assert path.stat().st_mode & 0o777 == 0o600
+    for before, after in ((0o644, 0o600), (0o660, 0o660)):
+        path.chmod(before)
+        Gallery.load(path).save(path)
+        assert path.stat().st_mode & 0o777 == after
+
+
+def test_templates_of_any_layout_are_saved_whole(tmp_path):
+    gallery = Gallery()
+    gallery.add_templates(list("abcde"), np.asfortranarray(templates(0, 5)))
+    gallery.save(tmp_path / "g")
+    assert [match.name for match in Gallery.load(tmp_path / "g").search(templates(0, 5))] == list("abcde")
+
+
+def test_a_gallery_of_format_2_keeps_its_removal_against_one_of_format_1(tmp_path):
+    path = shutil.copy(DATA / "gallery-format-2.safetensors", tmp_path)
+    assert Gallery.load(path).names == ["Zo\u00eb"]
+    Gallery.load(DATA / "gallery-format-1.safetensors").save(path)
+    assert Gallery.load(path).names == ["Zo\u00eb"]

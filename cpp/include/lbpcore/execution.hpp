@@ -33,7 +33,23 @@ class OutOfMemory : public std::bad_alloc {
 /// Throws `OutOfMemory`, naming `purpose`, unless `bytes` fit within `execution.max_bytes`.
 void require_memory(double bytes, const char* purpose, const Execution& execution = {});
 
-/// OpenMP's current thread count, which follows `OMP_NUM_THREADS` and CPU affinity. 1 without OpenMP.
+/// The size of a set of samples, for estimating what a fit needs before any is read.
+struct SampleShape {
+  Index rows = 0;
+  Index features = 0;
+  Index scalar_bytes = sizeof(float);
+  bool copied = false;  ///< Whether the caller converts the samples to floats, so that this copy counts too.
+};
+
+/// A fit's working memory in bytes, beyond the samples themselves. It does not depend on the threads.
+struct MemoryNeeds {
+  double whole = 0;    ///< With all the samples at once.
+  double model = 0;    ///< With the samples in blocks, whatever their size...
+  double per_row = 0;  ///< ...and for each row of a block.
+};
+
+/// OpenMP's current thread count, which follows `OMP_NUM_THREADS` and CPU affinity. With libdispatch it is
+/// `OMP_NUM_THREADS` or else the number of cores, and with neither it is 1.
 int default_threads();
 
 bool has_openmp();
@@ -41,5 +57,8 @@ bool has_openmp();
 /// The instruction set in use: "baseline" (SSE2 or NEON), "avx2" or "avx512". It is the best that the CPU
 /// has, unless the environment variable `LBPCORE_SIMD` names a lower one when the library is first used.
 const char* simd_level();
+
+/// Whether this is an x86 CPU without AVX. This library runs on one, but some that are used beside it do not.
+bool lacks_avx();
 
 }  // namespace lbpcore

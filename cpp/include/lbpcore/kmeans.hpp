@@ -47,6 +47,9 @@ template <typename Scalar>
 Clusters<Scalar> kmeans(MatrixView<const Scalar> samples, MatrixView<const Scalar> start,
                         const KmeansOptions& options = {});
 
+/// What `kmeans` and `kmeans_streamed` need.
+MemoryNeeds kmeans_memory(const SampleShape& samples, Index cluster_count, Metric metric);
+
 /// Labels and inertia under centroids that `kmeans` returned. It reads `metric`, `weights` and `execution`.
 template <typename Scalar>
 Clusters<Scalar> assign_clusters(MatrixView<const Scalar> samples, MatrixView<const Scalar> centroids,

@@ -59,6 +59,9 @@ KsvdResult<Scalar> ksvd(MatrixView<const Scalar> samples, MatrixView<const Scala
 template <typename Scalar>
 KsvdResult<Scalar> ksvd(MatrixView<const Scalar> samples, Index atom_count, const KsvdOptions& options);
 
+/// What `ksvd` needs, and what a streamed fit does. Without `max_nonzero`, a sample is taken to use 32 atoms.
+MemoryNeeds ksvd_memory(const SampleShape& samples, Index atom_count, std::optional<Index> max_nonzero);
+
 /// A fit before its first iteration. If `start` has data, those are its atoms. Otherwise as many as `start` has rows
 /// are made from `samples`, which may be a random part of all.
 template <typename Scalar>

@@ -45,6 +45,26 @@ template <typename Scalar>
 Assignments add_cluster_sums(MatrixView<const Scalar> block, MatrixView<const Scalar> centroids,
                              MatrixView<double> sums, const KmeansOptions& options);
 
+/// What a pass over all the blocks found. The views must last until the next pass.
+template <typename Scalar>
+struct ClusterStatistics {
+  MatrixView<const double> sums;      ///< As `add_cluster_sums` leaves them.
+  double cost = 0;                    ///< The weighted sum of the costs that it gave.
+  MatrixView<const Scalar> furthest;  ///< Samples of positive cost and weight, furthest first, for empty clusters.
+};
+
+/// Calls `add_cluster_sums` on every block. In the `last` pass the centroids are final, and so are the labels.
+template <typename Scalar>
+using ClusterPass = std::function<ClusterStatistics<Scalar>(MatrixView<const Scalar> centroids, bool last)>;
+
+/// `kmeans` from given centroids, with a `pass` for each iteration and one more. The result has no labels.
+template <typename Scalar>
+Clusters<Scalar> kmeans_streamed(MatrixView<const Scalar> start, const ClusterPass<Scalar>& pass,
+                                 const KmeansOptions& options = {});
+
+/// A good start, which spares many passes, is `kmeans` on this many random samples for each cluster.
+constexpr Index start_rows_per_cluster = 32;
+
 /// The centroids that stand for these means: for an angle their directions, where they have one.
 template <typename Scalar>
 Matrix<Scalar> centroids_of(MatrixView<const Scalar> means, Metric metric);

@@ -69,7 +69,7 @@ void CentroidUpdater<Scalar>::apply(const std::vector<Move>& moves) {
     };
     for (std::size_t i = 0; i < moves.size(); ++i) {
       const Move move = moves[i];
-      if (i + 8 < moves.size()) ask_for(space_.samples.row(moves[i + 8].sample), sums_.cols);
+      if (i + 8 < moves.size()) prefetch(space_.samples.row(moves[i + 8].sample), sums_.cols);
       if (space_.weight(move.sample) == 0) continue;
       change(move.from, move.sample, -1);
       change(labels[move.sample], move.sample, 1);

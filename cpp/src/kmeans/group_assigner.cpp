@@ -46,11 +46,9 @@ GroupAssigner<Scalar>::GroupAssigner(const Space<Scalar>& space, std::vector<Sca
   if (!space.l1()) quantise_samples();
 }
 
-template <typename Scalar>
-double GroupAssigner<Scalar>::bytes(Index samples, Index features, Index cluster_count) {
+Index group_assigner_row_bytes(const SampleShape& samples, Index cluster_count) {
   const Index bounds = round_up(std::min(max_groups, divide_up(cluster_count, width)), width);
-  return static_cast<double>(samples) * static_cast<double>(2 * features + (bounds + 8) * Index{sizeof(Scalar)}) +
-         static_cast<double>(cluster_count) * static_cast<double>(features) * 48;
+  return samples.features * Index{sizeof(std::int16_t)} + (bounds + 8) * samples.scalar_bytes;
 }
 
 template <typename Scalar>
@@ -138,7 +136,7 @@ void GroupAssigner<Scalar>::assign_tile(Index first, Index end, Worker& worker) 
     doubts += upper_[sample] >= nearest_others[doubts];
   }
   for (Index doubt = 0; doubt < doubts; ++doubt) {
-    if (doubt + 4 < doubts) ask_for(space_.samples.row(doubtful[doubt + 4]), centroids_.cols);
+    if (doubt + 4 < doubts) prefetch(space_.samples.row(doubtful[doubt + 4]), centroids_.cols);
     const Index sample = doubtful[doubt];
     Scalar* bounds = lower(sample);
     Scalar& cost = worker.costs[sample - first] = unbounded<Scalar> / 4;
@@ -146,7 +144,7 @@ void GroupAssigner<Scalar>::assign_tile(Index first, Index end, Worker& worker) 
       cost = space_.cost(space_.samples.row(sample), centroids_.row(label));
       upper_[sample] = space_.length(cost) * (1 + 2 * slack_);
       if (upper_[sample] < nearest_others[doubt]) continue;
-      if (!space_.l1()) ask_for(&quanta_[sample * pairs_], pairs_);
+      if (!space_.l1()) prefetch(&quanta_[sample * pairs_], pairs_);
     }
     std::int32_t reached[max_groups + width];
     const Index count = list_at_most(bounds, lower_stride_, upper_[sample], reached);

@@ -20,8 +20,6 @@ class GroupAssigner : public Assigner<Scalar> {
   /// Directions are quantised as seen from `mean`.
   GroupAssigner(const Space<Scalar>& space, std::vector<Scalar> mean, Index cluster_count, Job& job);
 
-  static double bytes(Index samples, Index features, Index cluster_count);
-
   std::pair<Buffer<std::int32_t>, Buffer<Scalar>> conclude(MatrixView<const Scalar> centroids) override {
     this->assign(centroids);
     Buffer<Scalar> costs = this->costs(centroids);
@@ -76,5 +74,8 @@ class GroupAssigner : public Assigner<Scalar> {
   std::vector<Scalar> panel_offsets_;
   Scalar cosine_error_ = 0;
 };
+
+/// What a `GroupAssigner` keeps for each sample: its quantised copy, and its bounds.
+Index group_assigner_row_bytes(const SampleShape& samples, Index cluster_count);
 
 }  // namespace lbpcore

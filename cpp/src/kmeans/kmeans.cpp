@@ -4,6 +4,7 @@
 
 #include "kmeans/centroids.hpp"
 #include "kmeans/group_assigner.hpp"
+#include "kmeans/lloyd.hpp"
 #include "kmeans/margin_assigner.hpp"
 #include "kmeans/moments.hpp"
 #include "kmeans/problem.hpp"
@@ -23,7 +24,7 @@ class Lloyd {
       : space_(space), options_(options), job_(job) {
     const auto [data, rows, features, stride] = space.samples;
     Moments<Scalar> moments({space.samples, "samples"}, job);
-    settled_ = options.tolerance * std::max(0.0, moments.variance) / static_cast<double>(features);
+    mean_variance_ = std::max(0.0, moments.variance) / static_cast<double>(features);
     const SearchShape shape{rows, cluster_count, features, 1, cost_term(space.metric)};
     const Method method = choose_method<Scalar>(shape);
     if (method == Method::lanes || method == Method::tree) {
@@ -35,17 +36,13 @@ class Lloyd {
     }
   }
 
-  /// Each iteration adds `progress_unit` to the job's progress, and so does each that is not needed.
+  /// `progress_unit` is as in `iterate_lloyd`.
   Clusters<Scalar> run(Matrix<Scalar> centroids, Index progress_unit) {
     assigner_->restart(centroids.view());
     CentroidUpdater<Scalar> updater(space_, *assigner_, centroids, job_);
-    Index iterations = 0;
-    for (bool done = false; !done;) {
-      done = updater.update(assigner_->assign(centroids.view())) <= settled_;
-      done = ++iterations == options_.max_iterations || done;
-      job_.advance(progress_unit * (done ? options_.max_iterations - iterations + 1 : 1));
-      job_.checkpoint();
-    }
+    const Index iterations = iterate_lloyd(options_, job_, progress_unit, [&] {
+      return LloydStep{updater.update(assigner_->assign(centroids.view())), mean_variance_};
+    });
     auto [labels, costs] = assigner_->conclude(centroids.view());
     const double inertia = inertia_of(costs, space_.weights, space_.metric);
     return {std::move(centroids), std::move(labels), inertia, iterations};
@@ -55,7 +52,7 @@ class Lloyd {
   const Space<Scalar>& space_;
   const KmeansOptions& options_;
   Job& job_;
-  double settled_;
+  double mean_variance_;
   std::unique_ptr<Assigner<Scalar>> assigner_;
 };
 
@@ -84,10 +81,8 @@ Clusters<Scalar> fit(MatrixView<const Scalar> samples, MatrixView<const Scalar> 
   require(options.weights == nullptr || *std::max_element(options.weights, options.weights + samples.rows) > 0,
           "every sample_weight is zero");
   require(options.restarts >= 1, "n_init=", options.restarts, " must be at least 1");
-  require(options.max_iterations >= 1, "max_iter=", options.max_iterations, " must be at least 1");
-  require(options.tolerance >= 0, "tol=", options.tolerance, " must be at least 0");
-  const double copy = static_cast<double>(samples.rows) * static_cast<double>(samples.cols * sizeof(Scalar));
-  require_memory(GroupAssigner<Scalar>::bytes(samples.rows, samples.cols, start.rows) + is_angle(options.metric) * copy,
+  check_stopping(options);
+  require_memory(kmeans_memory({samples.rows, samples.cols, sizeof(Scalar)}, start.rows, options.metric).whole,
                  "k-means", options.execution);
   const Index runs = start.data == nullptr ? options.restarts : 1;
   Job job(options.execution, runs * options.max_iterations);
@@ -113,6 +108,20 @@ Clusters<Scalar> fit(MatrixView<const Scalar> samples, MatrixView<const Scalar> 
 }
 
 }  // namespace
+
+MemoryNeeds kmeans_memory(const SampleShape& samples, Index cluster_count, Metric metric) {
+  constexpr Index label_bytes = 40;     // A sample's label and cost, and its entries in the lists of moves.
+  constexpr Index centroid_bytes = 48;  // For each feature: a centroid's copies, panels and sums.
+  const Index copies = Index{samples.copied} + Index{is_angle(metric)};
+  const auto per_row = static_cast<double>(copies * samples.features * samples.scalar_bytes + label_bytes +
+                                           group_assigner_row_bytes(samples, cluster_count));
+  const double centroids = static_cast<double>(cluster_count) * static_cast<double>(samples.features * centroid_bytes);
+  const auto rows = static_cast<double>(samples.rows);
+  // A streamed fit ends with every sample's label, in pieces and joined, and starts from a fit on some gathered rows.
+  const double start = static_cast<double>(start_rows_per_cluster * cluster_count) *
+                       (per_row + static_cast<double>(samples.features * samples.scalar_bytes));
+  return {rows * per_row + centroids, 2 * centroids + 2 * sizeof(std::int32_t) * rows + start, per_row};
+}
 
 template <typename Scalar>
 Clusters<Scalar> kmeans(MatrixView<const Scalar> samples, Index cluster_count, const KmeansOptions& options) {

@@ -27,12 +27,15 @@ void check_clustering(MatrixView<const Scalar> samples, MatrixView<const Scalar>
   }
 }
 
+/// Between unit vectors, the cosine distance is half the squared Euclidean one.
+inline double inertia_of(double cost, Metric metric) { return is_angle(metric) ? cost / 2 : cost; }
+
 /// The weighted sum of the costs as distances.
 template <typename Scalar>
 double inertia_of(const Buffer<Scalar>& costs, const double* weights, Metric metric) {
   double sum = 0;
   for (Index row = 0; row < costs.size(); ++row) sum += (weights != nullptr ? weights[row] : 1) * costs[row];
-  return is_angle(metric) ? sum / 2 : sum;
+  return inertia_of(sum, metric);
 }
 
 }  // namespace lbpcore

@@ -17,9 +17,10 @@ class Learner {
         options_(options),
         job_(options.pursuit.execution, options.max_iterations),
         encoder_(samples, checked(atoms, options), options.pursuit, job_) {
-    require_memory(
-        encoder_.bytes() + static_cast<double>(3 * sizeof(Scalar) * atoms.cols) * static_cast<double>(atoms.rows),
-        "K-SVD", job_.execution());
+    // The encoder's own figure is the larger only for settings such as a Gram matrix that is forced.
+    const SampleShape shape{samples.rows, samples.cols, sizeof(Scalar)};
+    require_memory(std::max(ksvd_memory(shape, atoms.rows, options.pursuit.max_nonzero).whole, encoder_.bytes()),
+                   "K-SVD", job_.execution());
     norms_ = sample_norms(samples, job_);
   }
 
@@ -74,6 +75,22 @@ class Learner {
 };
 
 }  // namespace
+
+// A checkpoint of a streamed fit records the size of its blocks, which follows from `model` and `per_row`.
+MemoryNeeds ksvd_memory(const SampleShape& samples, Index atom_count, std::optional<Index> max_nonzero) {
+  constexpr Index usual_nonzero = 32;
+  constexpr double index_bytes = 20;   // For each coefficient: its atom, and its entry in that atom's list of users.
+  constexpr double sample_bytes = 48;  // A sample's norm, error and offsets.
+  const auto scalar = static_cast<double>(samples.scalar_bytes);
+  const auto atoms = static_cast<double>(atom_count);
+  const double row = static_cast<double>(samples.features) * scalar;
+  const auto nonzero = static_cast<double>(std::min(samples.features, max_nonzero.value_or(usual_nonzero)));
+  const double per_row = (samples.copied ? row : 0) + nonzero * (2 * scalar + index_bytes) + sample_bytes;
+  const double dictionary = atoms * row;
+  const double gram = atoms * atoms * scalar;
+  return {static_cast<double>(samples.rows) * per_row + 8 * dictionary + std::min(gram, max_automatic_gram_bytes),
+          9 * dictionary + 4 * gram, per_row};
+}
 
 template <typename Scalar>
 KsvdResult<Scalar> ksvd(MatrixView<const Scalar> samples, MatrixView<const Scalar> start, const KsvdOptions& options) {

@@ -26,7 +26,7 @@ template <typename Scalar>
 void search_tiles(const DistancePlan<Scalar>& plan, Job& job, Neighbors<Scalar>& out) {
   const kernels::SearchKernels<Scalar>& kernels = search_kernels<Scalar>();
   const Index count = out.indices.cols;
-  std::vector<kernels::Neighbour<Scalar>> heaps(out.indices.values.size(), nobody<Scalar>);
+  std::vector<kernels::Neighbour<Scalar>> heaps(out.indices.values.size(), sentinel<Scalar>);
   std::vector<std::mutex> locks(std::min<Index>(out.indices.rows, 1024));  // Queries share them in turn.
   for_each_distance_tile<Scalar>(plan, {}, job, [&](const DistanceTile<Scalar>& tile) {
     for (Index row = 0; row < tile.distances.rows; ++row) {

@@ -10,7 +10,7 @@ namespace lbpcore {
 
 /// What fills a heap of neighbours at first.
 template <typename Scalar>
-constexpr kernels::Neighbour<Scalar> nobody{std::numeric_limits<Scalar>::infinity(), 0};
+constexpr kernels::Neighbour<Scalar> sentinel{std::numeric_limits<Scalar>::infinity(), 0};
 
 template <typename Scalar>
 constexpr auto is_before = [](kernels::Neighbour<Scalar> a, kernels::Neighbour<Scalar> b) {
@@ -51,7 +51,7 @@ class Search {
   /// Runs `fill()` on empty heaps, and then puts them in order.
   template <typename Fill>
   static void with_heaps(const kernels::Queries<Scalar>& queries, const Fill& fill) {
-    std::fill_n(queries.heaps, queries.rows.count * queries.count, nobody<Scalar>);
+    std::fill_n(queries.heaps, queries.rows.count * queries.count, sentinel<Scalar>);
     fill();
     search_kernels<Scalar>().order_heaps(queries.heaps, queries.rows.count, queries.count);
   }

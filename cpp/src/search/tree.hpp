@@ -71,7 +71,7 @@ class TreeSearch : public Search<Scalar> {
   }
 
   void add_level(Index boxes) {
-    const std::vector<Scalar> far(round_up(boxes, fan) * gallery_.cols, nobody<Scalar>.cost);
+    const std::vector<Scalar> far(round_up(boxes, fan) * gallery_.cols, sentinel<Scalar>.cost);
     const bool of_rows = levels_.empty();
     const Level& level =
         levels_.emplace_back(Level{far, of_rows ? std::vector<Scalar>() : far, std::vector<Index>(boxes)});

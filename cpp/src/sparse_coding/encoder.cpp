@@ -11,7 +11,6 @@ namespace lbpcore {
 namespace {
 
 constexpr Index max_atoms = Index{1} << 24;
-constexpr double max_automatic_gram_bytes = 1 << 30;
 
 template <typename Scalar>
 PursuitLimits checked_limits(MatrixView<const Scalar> signals, MatrixView<const Scalar> dictionary,

@@ -6,6 +6,8 @@
 
 namespace lbpcore {
 
+constexpr double max_automatic_gram_bytes = 1 << 30;
+
 /// How signals of one shape are coded by dictionaries of one shape.
 template <typename Scalar>
 class Encoder {

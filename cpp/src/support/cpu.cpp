@@ -18,6 +18,7 @@ constexpr std::array<const char*, 3> level_names{"baseline", "avx2", "avx512"};
 
 #ifndef LBPCORE_X86
 int supported_level() { return 0; }
+bool avx_missing() { return false; }
 #elif defined(_MSC_VER)
 int supported_level() {
   const auto has = [](unsigned long long bits, unsigned long long wanted) { return (bits & wanted) == wanted; };
@@ -30,7 +31,19 @@ int supported_level() {
   const bool f_dq_bw_vl = has(extended[1], 1U << 16 | 1U << 17 | 1U << 30 | 1U << 31);
   return f_dq_bw_vl && has(extended[2], 1 << 11) && has(_xgetbv(0), 0xe6) ? 2 : 1;
 }
+
+bool avx_missing() {
+  constexpr int xsave_and_avx = 1 << 27 | 1 << 28;
+  int basic[4];
+  __cpuid(basic, 1);
+  return (basic[2] & xsave_and_avx) != xsave_and_avx || (_xgetbv(0) & 0x06) != 0x06;
+}
 #else
+bool avx_missing() {
+  __builtin_cpu_init();
+  return !__builtin_cpu_supports("avx");
+}
+
 int supported_level() {
   __builtin_cpu_init();
   if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma")) return 0;
@@ -58,6 +71,8 @@ int level() {
 }  // namespace
 
 const char* simd_level() { return level_names[level()]; }
+
+bool lacks_avx() { return avx_missing(); }
 
 #ifdef LBPCORE_X86
 #define LBPCORE_TABLE(name) \

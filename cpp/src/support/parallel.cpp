@@ -1,6 +1,10 @@
-// The only file that uses OpenMP. Its pragma is OpenMP 2.0, which is all that MSVC has.
+// The only file that starts threads. Its pragma is OpenMP 2.0, which is all that MSVC has.
+//
+// macOS has no OpenMP of its own, and LLVM's aborts a process that loads a second copy, such as PyTorch's. So there
+// the threads are those of the system's libdispatch.
 #include "support/parallel.hpp"
 
+#include <cstdlib>
 #include <exception>
 
 #include "support/check.hpp"
@@ -8,7 +12,10 @@
 #ifdef _OPENMP
 #include <omp.h>
 #endif
-#ifdef _LIBGOMP_OMP_LOCK_DEFINED
+#ifdef LBPCORE_DISPATCH
+#include <dispatch/dispatch.h>
+#endif
+#if defined(_LIBGOMP_OMP_LOCK_DEFINED) || defined(LBPCORE_DISPATCH)
 #include <pthread.h>
 #endif
 
@@ -32,13 +39,39 @@ thread_local bool dismissed = false;
 [[maybe_unused]] const int fork_handler =
     pthread_atfork([] { dismissed = running_teams == 0 && omp_pause_resource_all(omp_pause_soft) == 0; }, nullptr,
                    [] { threads_usable = threads_usable && dismissed; });
+#elif defined(LBPCORE_DISPATCH)
+// A forked child may not use libdispatch at all, so it keeps to one thread.
+[[maybe_unused]] const int fork_handler = pthread_atfork(nullptr, nullptr, [] { threads_usable = false; });
 #endif
+
+/// Calls `work` on up to `threads` threads at once, the caller's among them, and waits for all.
+template <typename Work>
+void run_team([[maybe_unused]] int threads, Work work) {
+#ifdef LBPCORE_DISPATCH
+  dispatch_apply_f(threads, DISPATCH_APPLY_AUTO, &work,
+                   [](void* context, std::size_t /*index*/) { (*static_cast<Work*>(context))(); });
+#else
+  // Always the whole team: libgomp ends and restarts threads whenever its size changes.
+#ifdef _OPENMP
+#pragma omp parallel num_threads(threads)
+#endif
+  work();
+#endif
+}
 
 }  // namespace
 
 #ifdef _OPENMP
 int default_threads() { return std::min(omp_get_max_threads(), max_threads); }
 bool has_openmp() { return true; }
+#elif defined(LBPCORE_DISPATCH)
+int default_threads() {
+  static const long cores = std::thread::hardware_concurrency();
+  const char* setting = std::getenv("OMP_NUM_THREADS");
+  const long wanted = setting == nullptr ? 0 : std::strtol(setting, nullptr, 10);
+  return static_cast<int>(std::clamp<long>(wanted > 0 ? wanted : cores, 1, max_threads));
+}
+bool has_openmp() { return false; }
 #else
 int default_threads() { return 1; }
 bool has_openmp() { return false; }
@@ -82,11 +115,7 @@ void Job::run(Index count, const std::function<void(Index, int)>& body) {
     work();
   } else {
     ++running_teams;
-    // Always the whole team: libgomp ends and restarts threads whenever its size changes.
-#ifdef _OPENMP
-#pragma omp parallel num_threads(threads_)
-#endif
-    work();
+    run_team(threads_, work);
     --running_teams;
   }
   if (failure) std::rethrow_exception(failure);

@@ -1,43 +1,38 @@
-"""The `lbpcore` command. Each subcommand imports what it needs when it runs, so that help is quick."""
+"""The `lbpcore` command. This package holds arguments and messages only, and `lbpcore.workflows` does the work."""
 
+import signal
 import sys
+import warnings
 from collections.abc import Sequence
 from typing import NoReturn
 
 import click
 
 from lbpcore._core import __version__
-from lbpcore.cli.about import demo, info
-from lbpcore.cli.encode import encode
-from lbpcore.cli.experiment import experiment
-from lbpcore.cli.export import export
-from lbpcore.cli.features import features
-from lbpcore.cli.invert import invert
-from lbpcore.cli.pack import pack
-from lbpcore.cli.people import enroll, identify, verify
-from lbpcore.cli.privacy import deappear, keygen, reappear
-from lbpcore.cli.reporting import USER_ERRORS, complain, describe
-from lbpcore.cli.train import train
+from lbpcore._errors import UsageError, describe
+from lbpcore.cli.groups import LazyGroup
+from lbpcore.cli.reporting import complain
 
 
 @click.group(
-    commands=[
-        deappear,
-        demo,
-        encode,
-        enroll,
-        experiment,
-        export,
-        features,
-        identify,
-        info,
-        invert,
-        keygen,
-        pack,
-        reappear,
-        train,
-        verify,
-    ],
+    cls=LazyGroup,
+    summaries={
+        "deappear": ("privacy", "Hide the faces in photos."),
+        "demo": ("demo", "Run all three inverters on a bundled portrait."),
+        "encode": ("encode", "Turn images into LBP glyphs."),
+        "enroll": ("people", "Add people to a gallery, remove them, or list them."),
+        "experiment": ("experiment", "Run a paper's experiments."),
+        "export": ("export", "Write a model as plain arrays, for C++."),
+        "features": ("features", "Write the LBP histograms of a folder of images."),
+        "identify": ("people", "Name the people in photos from a gallery."),
+        "info": ("info", "Show the version, instruction set and threads in use."),
+        "invert": ("invert", "Turn glyphs back into images."),
+        "keygen": ("keygen", "Write a new key for hiding faces."),
+        "pack": ("pack", "Turn a folder of photos into one array of faces."),
+        "reappear": ("privacy", "Bring back the faces that deappear hid."),
+        "train": ("train", "Train a model on a folder of images."),
+        "verify": ("people", "Say whether two photos show one person."),
+    },
     context_settings={"help_option_names": ["-h", "--help"], "show_default": True},
 )
 @click.version_option(__version__)
@@ -45,8 +40,18 @@ def commands() -> None:
     """Code images as Local Binary Patterns, turn the codes back into images, hide faces, and verify them."""
 
 
+class _Terminated(BaseException):
+    """SIGTERM as an exception, so that drafts are removed and workers are stopped on the way out."""
+
+
+def _terminate(*_signal: object) -> NoReturn:
+    raise _Terminated
+
+
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    """Runs a command. Bad input ends it with one line on standard error."""
+    """Runs a command. Any failure ends it with one line on standard error."""
+    warnings.filterwarnings("ignore", module="PIL")  # Its remarks on odd metadata name no file, and need no action.
+    earlier = signal.signal(signal.SIGTERM, _terminate)
     try:
         status = commands.main(arguments, prog_name="lbpcore", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
@@ -57,8 +62,13 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         status = error.exit_code
     except click.Abort:
         complain("interrupted")
-        status = 130
-    except USER_ERRORS as error:
+        status = 128 + signal.SIGINT
+    except _Terminated:
+        complain("terminated")
+        status = 128 + signal.SIGTERM
+    except Exception as error:
         complain(describe(error))
-        status = 1
+        status = 2 if isinstance(error, UsageError) else 1
+    finally:
+        signal.signal(signal.SIGTERM, earlier)
     sys.exit(status or 0)

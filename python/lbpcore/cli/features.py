@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
-from lbpcore._arguments import Array
-from lbpcore.cli import choices, options
-from lbpcore.cli.batch import Batch, apply_to_image
+from lbpcore.cli import options
+from lbpcore.cli.batches import finish, new_batch
+from lbpcore.cli.patterns import pattern_from
 from lbpcore.descriptors.codes import Border
-from lbpcore.descriptors.histograms import lbp_histograms
+from lbpcore.workflows.encoding import write_features
 
 
 def _parse_grid(_context: click.Context, _option: click.Parameter, text: str) -> tuple[int, int]:
@@ -40,30 +39,9 @@ def features(
     **shape: Any,
 ) -> None:
     """Write the LBP histograms of every image below a folder, with their file names."""
-    from lbpcore._runtime import require_memory
-    from lbpcore.cli.outputs import check_writable
-    from lbpcore.images.reading import IMAGE_SUFFIXES
-    from lbpcore.storage.files import atomic_write, find_files
-
-    if output.suffix.lower() != ".npz":
-        raise click.UsageError(f"{output} must end in .npz")
-    check_writable(output, force)
-    pattern = choices.pattern_from(**shape)
-    cells, bins = lbp_histograms(np.empty((0, 1, 1)), pattern, grid).shape[1:]  # Bad settings fail here, once.
-    paths = find_files(folder, IMAGE_SUFFIXES)
-    require_memory(8 * len(paths) * cells * bins, f"holding the histograms of {len(paths)} images")
-
-    def describe(pixels: Array) -> Array:
-        return lbp_histograms(pixels, pattern, grid, normalize=normalize, border=border, n_threads=1)
-
-    batch = Batch(threads)
-    found = batch.each("Counting", lambda path: apply_to_image(describe, path, size), paths)
-    if not found:
-        raise ValueError(f"no image in {folder} gave histograms")
-    with atomic_write(output) as file:
-        np.savez(file, histograms=list(found.values()), files=[path.relative_to(folder).as_posix() for path in found])
-    batch.finish(
-        {"output": str(output), "images": len(found), "cells": cells, "bins": bins},
-        as_json,
-        f"Wrote {output}: {len(found)} images, each with {cells} cells of {bins} bins",
+    batch, pattern = new_batch(threads), pattern_from(**shape)
+    count, cells, bins = write_features(
+        folder, output, pattern, batch, grid=grid, normalize=normalize, border=border, size=size, force=force
     )
+    result = {"output": str(output), "images": count, "cells": cells, "bins": bins}
+    finish(batch, result, as_json, f"Wrote {output}: {count} images, each with {cells} cells of {bins} bins")

@@ -8,7 +8,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from lbpcore import _core
-from lbpcore.inversion.methods import Method
+from lbpcore.inversion.inverter import Method
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -65,6 +65,7 @@ common = _together(
     click.option("--force", is_flag=True, help="Overwrite existing output."),
     as_json,
 )
+skip_existing = click.option("--skip-existing", is_flag=True, help="Skip each input whose result exists.")
 seed = click.option(
     "--seed", "random_state", type=click.IntRange(0, 2**32 - 1), default=0, help="Of all random choices."
 )

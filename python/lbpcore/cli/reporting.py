@@ -6,14 +6,6 @@ from collections.abc import Mapping
 
 import click
 
-USER_ERRORS = (ValueError, OSError, MemoryError, ImportError)
-
-
-def describe(error: BaseException) -> str:
-    if isinstance(error, OSError) and error.filename is not None:
-        return f"{error.filename}: {error.strerror}"
-    return str(error) or type(error).__name__
-
 
 def _one_line(text: str) -> str:
     """A file's name can hold line breaks and terminal escapes."""

@@ -151,7 +151,7 @@ def write_lbph(path: FilePath, model: LbphModel) -> None:
     }
     text = yaml.dump({ROOT: node}, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=2**31)
     *heads, tail = re.split(r"(?m)(?<=  data: )\d+$", text)
-    with atomic_write(path) as file:
+    with atomic_write(path, durable=True, private=True) as file:
         file.write(b"%YAML:1.0\n---\n")
         for head, values in zip(heads, [*model.histograms, model.labels], strict=True):
             file.write(head.encode() + _listed(values))

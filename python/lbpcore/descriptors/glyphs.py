@@ -45,7 +45,9 @@ def _bit_planes(codes: Array, pattern: Pattern) -> dict[tuple[float, float], Arr
 
 
 def reorder(codes: Array, source: Pattern, target: Pattern) -> Array:
-    """The codes that `target` gives for the image that `source` gave `codes` for. They share their neighbours."""
+    """The codes that `target` gives for the image that `source` gave `codes` for. `source` has all its neighbours."""
+    if source == target:
+        return codes
     planes = _bit_planes(codes, source)
     result = np.zeros_like(codes)
     for offset in target.offsets:

@@ -69,8 +69,9 @@ def white_level(name: str, images: Array) -> int:
     return 1 if images.dtype.kind in "bf" and high < 2 else 255
 
 
-def eight_bits(name: str, images: Array) -> NDArray[np.uint8]:
-    """`images` with their white at 255."""
+def eight_bits(name: str, images: Array, white: int | None = None) -> NDArray[np.uint8]:
+    """`images` with `white`, or their own white level, at 255."""
     if images.dtype == np.uint8:
         return images
-    return np.asarray(np.rint(images * np.float32(255 / white_level(name, images))).clip(0, 255), np.uint8)
+    levels = images * np.float32(255 / (white or white_level(name, images)))
+    return np.asarray(np.rint(levels.clip(0, 255, out=levels), out=levels), np.uint8)

@@ -13,12 +13,13 @@ from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.glyphs import reorder
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.experiments.pictures import sheet, with_panels
-from lbpcore.images.reading import read_grey, write_png
+from lbpcore.images.reading import read_grey
+from lbpcore.images.writing import write_png
 from lbpcore.inversion.coupled import CoupledDictionary
-from lbpcore.inversion.methods import Method, invert
+from lbpcore.inversion.inverter import Method, load_inverter
+from lbpcore.inversion.methods import invert
 from lbpcore.inversion.ordering import recover_pattern
 from lbpcore.metrics import psnr
-from lbpcore.storage.onnx_file import runtime
 
 _SIZE = 32
 _TRAINING_CROPS = 4000
@@ -53,7 +54,7 @@ def run(picture: Path, n_threads: int | None, progress: bool) -> dict[str, Any]:
     key = Pattern.square(1, np.random.default_rng(0).permutation(8))
     glyphs, whole_glyph = lbp(test, key), lbp(portrait(), key)
     recovered = recover_pattern(glyphs[0])
-    left_out = missing_extra(lambda: runtime("The neural inverter"))
+    left_out = missing_extra(lambda: load_inverter("neural"))
     methods: list[Method] = ["direct"] if left_out else ["direct", "neural"]
 
     crops = {

@@ -18,7 +18,8 @@ from lbpcore.experiments.inversion_faces import Faces
 from lbpcore.experiments.matchers import Matcher
 from lbpcore.experiments.pictures import glyph_pictures
 from lbpcore.inversion.coupled import CoupledDictionary
-from lbpcore.inversion.methods import Method, invert
+from lbpcore.inversion.inverter import Method
+from lbpcore.inversion.methods import invert
 from lbpcore.inversion.ordering import recover_pattern
 from lbpcore.metrics import all_pairs, psnr, ssim
 

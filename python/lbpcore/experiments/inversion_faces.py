@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from lbpcore._arguments import Array
-from lbpcore._parallel import map_files
-from lbpcore.faces import detect
-from lbpcore.faces.photos import grey_photo
+from lbpcore._parallel import map_parallel
+from lbpcore._runtime import Progress
 from lbpcore.images.resizing import fit_square
 from lbpcore.io import lfw
 
@@ -28,7 +26,7 @@ class Faces:
         return train, test
 
 
-def read_lfw(root: Path, validation: bool, n_threads: int | None, progress: bool) -> Faces:
+def read_lfw(root: Path, validation: bool, n_threads: int | None, progress: Progress) -> Faces:
     """The development people. `validation` tests on every fifth training person, and reads no test person."""
     train = lfw.read_people(root / "peopleDevTrain.txt")
     if validation:
@@ -38,24 +36,9 @@ def read_lfw(root: Path, validation: bool, n_threads: int | None, progress: bool
     if shared := sorted(train.keys() & test.keys()):
         raise ValueError(f"{shared[0]} is among both the training and the test people in {root}")
     train_paths, test_paths = lfw.image_paths(root, train), lfw.image_paths(root, test)
-    faces = map_files(lfw.read_face, train_paths + test_paths, n_threads, progress, "Reading")
+    faces = map_parallel(lfw.read_face, train_paths + test_paths, n_threads, progress, "Reading")
     people = [name for name, _ in lfw.images_of(test)]
     return Faces(faces[: len(train_paths)], faces[len(train_paths) :], people, "validation" if validation else "test")
-
-
-def crop_face(path: Path) -> Array:
-    """The most prominent face, framed as the protocol frames LFW's. A picture no larger than that is a crop already."""
-    grey = grey_photo(path)
-    side = lfw.CROP[2]
-    if max(grey.shape) <= side:
-        return grey
-    if not (found := detect(grey)):
-        raise ValueError(f"no face was found in {path}")
-    box = found[0].box
-    scale = np.sqrt(box[2] * box[3]) / lfw.USUAL_BOX[2]
-    x, y = (round(box[axis] + (lfw.CROP[axis] - lfw.USUAL_BOX[axis]) * scale) for axis in (0, 1))
-    width = round(side * scale)
-    return fit_square(np.asarray(Image.fromarray(grey).crop((x, y, x + width, y + width))), min(side, width))
 
 
 def split_people(faces: Mapping[Path, Array], people: Mapping[Path, str | None]) -> Faces:

@@ -6,7 +6,7 @@ from typing import Any
 from lbpcore.experiments.inversion import FARS, Sheets
 from lbpcore.experiments.pictures import sheet
 from lbpcore.experiments.results import RESULT_FILES, new_figure, table, write_figure
-from lbpcore.images.reading import write_png
+from lbpcore.images.writing import write_png
 
 FIGURE = "figure5.png"
 OUTPUTS = (*RESULT_FILES, "faces.png", "keys.png", "sparsity.png", FIGURE)

@@ -13,7 +13,7 @@ import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore._core import __version__
-from lbpcore._parallel import FACES_FOR_A_PROCESS, map_files
+from lbpcore._parallel import FACES_PER_PROCESS, map_parallel
 from lbpcore._runtime import Progress
 from lbpcore.faces import EYES, SIDE, Detector, Face, align
 from lbpcore.faces.landmarks import bundled_landmarker
@@ -66,13 +66,13 @@ def align_lfw(
     if new := {key: path for key, path in zip(keys, paths, strict=True) if key not in known}:
         known |= zip(
             new,
-            map_files(
+            map_parallel(
                 partial(_align, detector),
                 list(new.values()),
                 n_threads,
                 progress,
                 "Aligning",
-                per_process=FACES_FOR_A_PROCESS,
+                per_process=FACES_PER_PROCESS,
             ),
             strict=True,
         )

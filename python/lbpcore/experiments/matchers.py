@@ -10,10 +10,10 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lbpcore._extras import import_extra
-from lbpcore._parallel import map_files
+from lbpcore._parallel import map_parallel
 from lbpcore._runtime import Progress
 from lbpcore.faces.alignment import detect
+from lbpcore.faces.detection.detectors import load_dlib
 from lbpcore.images.resizing import fit_square
 from lbpcore.io.lfw import CROP, USUAL_BOX
 from lbpcore.storage.files import FilePath
@@ -27,7 +27,7 @@ _lock = threading.Lock()  # The network keeps its layers' outputs.
 
 @cache
 def _network(path: Path) -> Any:
-    dlib = import_extra("dlib", "face", "dlib's ResNet")
+    dlib = load_dlib("dlib's ResNet")
     if not path.is_file():
         raise ValueError(f"{path.parent} does not hold {path.name}; it is in github.com/davisking/dlib-models")
     try:
@@ -53,10 +53,10 @@ class DlibResNet:
 
     def __call__(self, faces: NDArray[np.uint8]) -> NDArray[np.float32]:
         describe = DlibResNet(self.folder)._describe
-        return np.array(map_files(describe, list(faces), self.n_threads, self.progress, "Matching", per_process=20))
+        return np.array(map_parallel(describe, list(faces), self.n_threads, self.progress, "Matching", per_process=20))
 
     def _describe(self, face: NDArray[np.uint8]) -> NDArray[np.float32]:
-        dlib = import_extra("dlib", "face", "dlib's ResNet")
+        dlib = load_dlib("dlib's ResNet")
         crop = fit_square(face, CROP[2])
         x, y, width, height = USUAL_BOX
         (found,) = detect(crop, lambda _: [(x - CROP[0], y - CROP[1], width, height)])

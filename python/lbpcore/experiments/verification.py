@@ -12,7 +12,7 @@ from sklearn.base import clone
 from sklearn.decomposition import PCA
 
 from lbpcore._arguments import Array
-from lbpcore._runtime import info, progress_callback
+from lbpcore._runtime import Progress, info, progress_callback
 from lbpcore.experiments.lfw_faces import align_lfw
 from lbpcore.faces import Detector
 from lbpcore.io import lfw
@@ -52,7 +52,7 @@ class Protocol:
 
 
 def read_protocol(
-    root: Path, detector: Detector, cluster_all: bool, cache: Path, n_threads: int | None, progress: bool
+    root: Path, detector: Detector, cluster_all: bool, cache: Path, n_threads: int | None, progress: Progress
 ) -> Protocol:
     started = time.perf_counter()
     lists = [lfw.read_pairs(root / name) for name in ("pairsDevTrain.txt", "pairsDevTest.txt", "pairs.txt")]
@@ -121,7 +121,7 @@ def _evaluate(method: Method, rounds: list[tuple[Pairs, Pairs]], everyone: Array
     return summary
 
 
-def run(protocol: Protocol, model: LBPFaces, progress: bool) -> dict[str, Any]:
+def run(protocol: Protocol, model: LBPFaces, progress: Progress) -> dict[str, Any]:
     """What results.json holds. `model` has the settings that the tables vary."""
     started = time.perf_counter()
     faces = protocol.faces

@@ -1,6 +1,5 @@
 """Detecting faces with their landmarks, and warping them to one pose."""
 
-import os
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -11,7 +10,7 @@ from lbpcore import _core
 from lbpcore._arguments import real_array
 from lbpcore.faces.detection.detectors import Detector, Face, HogDetector
 from lbpcore.faces.landmarks import LANDMARKS, Points, bundled_landmarker, eye_centres, to_pairs, to_points
-from lbpcore.faces.photos import Photo, grey_photo
+from lbpcore.images.reading import Photo, name_of, read_grey_bytes
 
 SIDE = 128
 """Of an aligned face."""
@@ -42,11 +41,11 @@ def detect(image: Photo, detector: Detector | None = None) -> list[Face]:
 
     Parameters
     ----------
-    image : path, or array that is grey, RGB or RGBA
+    image : path, a file's contents, Pillow image, or array that is grey or RGB
     detector : Detector, optional
         `HogDetector()` by default, which needs the `[face]` extra. For boxes of your own: `lambda image: boxes`.
     """
-    grey = grey_photo(image)
+    grey = read_grey_bytes(image)
     return [_with_landmarks(grey, face) for face in _by_prominence(grey, detector)]
 
 
@@ -56,11 +55,11 @@ def align(image: Photo, face: Face | ArrayLike | None = None, *, detector: Detec
     `face` is a `Face`, a box (x, y, width, height), or the two eyes' centres ((x, y), (x, y)), the picture's left
     one first. By default it is the most prominent that `detector` finds, and a photo without one is a ValueError.
     """
-    grey = grey_photo(image)
+    grey = read_grey_bytes(image)
     if face is None:
         face = next(iter(_by_prominence(grey, detector)), None)
     if face is None:
-        raise ValueError(f"no face was found in {image if isinstance(image, str | os.PathLike) else 'the photo'}")
+        raise ValueError(f"no face was found in {name_of(image)}")
     if not isinstance(face, Face) and np.shape(face) == (2, 2):
         eyes = to_points(real_array("face", face))
     else:

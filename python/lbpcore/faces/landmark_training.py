@@ -7,7 +7,7 @@ from scipy import linalg
 
 from lbpcore import _core
 from lbpcore._arguments import Array
-from lbpcore._parallel import map_files
+from lbpcore._parallel import map_parallel
 from lbpcore._runtime import Progress
 from lbpcore.faces.landmarks import MIRRORED, Landmarker, Points, Stage, eye_centres, to_pairs, to_points
 
@@ -50,7 +50,7 @@ def train_landmarker(
             )
 
         parts = np.array_split(np.arange(len(owners)), max(1, len(owners) // 256))
-        features = np.concatenate(map_files(describe, parts, None, progress, "Describing"))
+        features = np.concatenate(map_parallel(describe, parts, None, progress, "Describing"))
         scales = np.array([[_core.fit_similarity(mean_shape.tolist(), shape.tolist())[0]] for shape in points])
         weights = _ridge(features, to_pairs((shapes[owners] - points) / scales).reshape(len(owners), -1))
         model.stages.append(Stage(side, cell, weights))

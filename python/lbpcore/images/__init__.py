@@ -1,1 +1,1 @@
-"""Reading, writing and resizing pictures."""
+"""The one photo reader, and the writing and resizing of pictures."""

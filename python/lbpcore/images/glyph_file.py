@@ -1,5 +1,6 @@
 """Glyph files: a grey PNG for codes of up to 8 bits, an RGB PNG with red on top for 24, and otherwise .npy."""
 
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -7,9 +8,10 @@ import numpy as np
 from lbpcore._arguments import Array
 from lbpcore.descriptors.glyphs import glyph_array, smallest_square
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.images.reading import open_image, write_png
-from lbpcore.io.packed import map_array
-from lbpcore.storage.files import atomic_write
+from lbpcore.images.formats import JPEG_SIGNATURE
+from lbpcore.images.reading import file_contents, read_picture
+from lbpcore.images.writing import encode_png
+from lbpcore.storage.array_file import map_array
 
 
 def glyph_suffixes(pattern: Pattern) -> tuple[str, ...]:
@@ -17,12 +19,12 @@ def glyph_suffixes(pattern: Pattern) -> tuple[str, ...]:
     return (".png", ".npy") if pattern.n_bins <= 256 or pattern.n_bins == 2**24 else (".npy",)
 
 
-def write_glyph(path: Path, codes: Array) -> None:
-    if path.suffix.lower() == ".npy":
-        with atomic_write(path) as file:
-            np.save(file, codes)
-    else:
-        write_png(path, colours_of_codes(codes))
+def encode_glyph(codes: Array, suffix: str, software: str) -> bytes:
+    """The contents of a file with this suffix."""
+    if suffix.lower() != ".npy":
+        return encode_png(colours_of_codes(codes), software)
+    np.save(file := BytesIO(), codes)
+    return file.getvalue()
 
 
 def colours_of_codes(codes: Array) -> Array:
@@ -45,16 +47,16 @@ def read_glyph(path: Path, pattern: Pattern | None) -> Array:
 
 
 def _read_picture(path: Path, n_bits: int | None) -> Array:
-    with open_image(path) as image:
-        lossy, mode = image.format in ("JPEG", "MPO"), image.mode
-        image.info.pop("transparency", None)
-        red, green, blue = np.moveaxis(colours := np.asarray(image.convert("RGB")), -1, 0)
-    if lossy:
+    data = file_contents(path)
+    picture = read_picture(data, str(path))
+    if data.startswith(JPEG_SIGNATURE):
         raise ValueError(f"{path} is damaged: JPEG does not keep a glyph's codes")
-    grey = np.array_equal(red, green) and np.array_equal(red, blue)  # Editors save grey as colour.
+    colours = picture.pixels[..., : picture.colours]
+    grey = bool(np.all(colours == colours[..., :1]))  # Editors save grey as colour.
     n_bits = n_bits or (8 if grey else 24)
-    if n_bits == 8 and grey and not mode.startswith(("I", "F")):
-        return np.array(red)
-    if n_bits == 24 and mode in ("RGB", "RGBA", "P"):
+    if colours.dtype == np.uint8 and n_bits == 8 and grey:
+        return np.array(colours[..., 0])
+    if colours.dtype == np.uint8 and n_bits == 24 and picture.colours == 3:
         return codes_of_colours(colours)
-    raise ValueError(f"{path} is a picture in mode {mode}, not a glyph of {n_bits} bits")
+    kind = "grey" if picture.colours == 1 else "colour"
+    raise ValueError(f"{path} is a {kind} picture of {colours.dtype}, not a glyph of {n_bits} bits")

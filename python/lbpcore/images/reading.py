@@ -1,114 +1,120 @@
-"""Reading photos as grey arrays, and writing PNG files."""
+"""The one photo reader. A path, a file's contents, a Pillow image and an array all give the same upright picture."""
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
-from io import BytesIO
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import TypeVar
+from typing import TypeAlias
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from numpy.typing import ArrayLike, NDArray
+from PIL import Image, UnidentifiedImageError
 from PIL.ImageFile import ImageFile
-from PIL.TiffImagePlugin import TiffImageFile
 
-from lbpcore._arguments import Array
-from lbpcore.images.deep_colour import is_deep_colour, read_deep_colour
-from lbpcore.storage.files import FilePath, atomic_write
+from lbpcore._arguments import Array, real_array, with_plain_rows
+from lbpcore.images.formats import SIGNATURE_BYTES, decode, refusal
+from lbpcore.images.formats.pillow import from_image
+from lbpcore.images.formats.stored import SeveralPicturesError, Stored, check_size
+from lbpcore.images.levels import display_levels
+from lbpcore.images.picture import Picture
+from lbpcore.storage.files import FilePath, check_regular, read_limited
 
-IMAGE_SUFFIXES = (
-    ".png",
-    ".jpg",
-    ".jpeg",
-    ".jpe",
-    ".jfif",
-    ".tif",
-    ".tiff",
-    ".webp",
-    ".bmp",
-    ".gif",
-    ".pbm",
-    ".pgm",
-    ".ppm",
-    ".pnm",
-)
+Contents: TypeAlias = bytes | bytearray | memoryview
+Photo: TypeAlias = FilePath | Contents | Image.Image | ArrayLike | Picture
+"""A file, its contents, a Pillow image, or an array that is grey or RGB, with or without alpha."""
 
-OTHER_PHOTO_SUFFIXES = (".avif", ".heic", ".heif", ".jxl", ".jp2", ".dng", ".cr2", ".cr3", ".nef", ".arw")
-"""Pillow reads few of these. Hiding faces still tries them, so that no photo in a folder is passed over in silence."""
+MAX_FILE_BYTES = 2**32
 
-PNG_LEVEL = 1
-"""Photos and glyphs hardly compress, so a higher level would mostly be slower."""
-
-_Photo = TypeVar("_Photo")
-_LUMA = (0.299, 0.587, 0.114)  # The weights of Pillow's "L".
+_READ_FROM_FILE = ("AVIF", "BMP", "JPEG2000", "PNG", "PPM", "SGI", "TIFF")
+"""Pillow can lose depth or colour in these formats. So while it has not loaded a picture, its file is read instead."""
 
 
-def safest_form(photo: _Photo) -> _Photo | str:
-    """A TIFF that Pillow has opened by name but not loaded becomes that name, as Pillow would scramble a turned one."""
-    if not isinstance(photo, TiffImageFile) or photo.is_animated or not (photo.tile and photo.filename):
+def read_picture(photo: Photo, name: str | None = None) -> Picture:
+    """In colour and at full depth. A failure is a ValueError that gives the photo's path, or else `name`."""
+    if isinstance(photo, Picture):
         return photo
-    return os.fsdecode(photo.filename)
+    stored = _stored(photo, name or name_of(photo))
+    return Picture(stored.upright(), stored.space, stored.loss)
 
 
-def check_single(image: Image.Image) -> None:
-    # A camera's further pictures are previews and depth maps.
-    if getattr(image, "is_animated", False) and image.format != "MPO":
-        raise ValueError("the picture has several frames or pages")
+def read_grey(photo: Photo) -> Array:
+    """In grey and at full depth: uint8, uint16, or the source's own wider type. Alpha is ignored."""
+    return _stored(photo, name_of(photo)).upright(grey=True)[..., 0]
+
+
+def read_grey_bytes(photo: Photo) -> NDArray[np.uint8]:
+    """In grey of 8 bits, as the face pipeline takes it."""
+    return with_plain_rows(display_levels(name_of(photo), read_grey(photo)), np.uint8)
+
+
+def read_shown(photo: Photo) -> NDArray[np.uint8]:
+    """In grey or RGB of 8 bits. Alpha is ignored, as a transparent face is still in the file."""
+    picture = read_picture(photo)
+    return display_levels(name_of(photo), picture.pixels[..., 0] if picture.colours == 1 else picture.pixels[..., :3])
+
+
+def name_of(photo: object) -> str:
+    """How a message refers to it."""
+    if isinstance(photo, str | os.PathLike):
+        return os.fsdecode(photo)
+    return os.fsdecode(getattr(photo, "filename", None) or "the photo") if isinstance(photo, ImageFile) else "the photo"
+
+
+def file_contents(photo: FilePath | Contents) -> bytes:
+    """A pipe, a video and a file past the limit are refused unread."""
+    if isinstance(photo, Contents):
+        return bytes(photo)
+    check_regular(photo)
+    with Path(photo).open("rb") as file:
+        if reason := refusal(Path(photo).suffix, file.read(SIGNATURE_BYTES)):
+            raise ValueError(f"{name_of(photo)} {reason}")
+    return read_limited(photo, MAX_FILE_BYTES)
 
 
 @contextmanager
-def open_image(path: FilePath, contents: bytes | None = None) -> Iterator[ImageFile]:
-    """A file with one picture, or its `contents`. Whatever goes wrong in reading it is a ValueError that names it."""
-    with Path(path).open("rb") if contents is None else BytesIO(contents) as file:
-        try:
-            with Image.open(file) as image:
-                check_single(image)
-                yield image
-        except UnidentifiedImageError as error:
-            raise ValueError(f"{path} is not an image") from error
-        except (OSError, ValueError, SyntaxError, RuntimeError, IndexError, Image.DecompressionBombError) as error:
-            raise ValueError(f"{path} cannot be read: {error}") from error
+def failure_named(name: str) -> Iterator[None]:
+    """Decoders raise errors of every type for a damaged file."""
+    try:
+        yield
+    except UnidentifiedImageError as error:
+        raise ValueError(f"{name} is not an image") from error
+    except ImportError as error:
+        raise ImportError(f"{name} cannot be read: {error}") from error
+    except MemoryError as error:
+        raise MemoryError(f"{name} cannot be read: it does not fit in memory") from error
+    except Exception as error:
+        cause = " ".join(str(error).split())[:300] or "it is damaged"
+        raise ValueError(f"{name} cannot be read: {cause}") from error
 
 
-def read_grey(path: FilePath) -> Array:
-    """The upright picture at its full depth: uint8, uint16, or the file's wider type. Alpha is ignored."""
-    with open_image(path) as image:
-        return luma(read_deep_colour(path, image)) if is_deep_colour(image) else grey_pixels(image)
+def _stored(photo: Photo, name: str) -> Stored:
+    if isinstance(photo, Picture):
+        return Stored(photo.pixels, space=photo.space, loss=photo.loss)
+    if isinstance(photo, str | os.PathLike | Contents):
+        data = file_contents(photo)
+        with failure_named(name):
+            return decode(data)
+    if isinstance(photo, Image.Image):
+        with failure_named(name):
+            return _of_pillow(photo)
+    pixels = real_array("photo", photo)
+    if pixels.size == 0 or not (pixels.ndim == 2 or (pixels.ndim == 3 and pixels.shape[2] <= 4)):
+        raise ValueError(f"photo (shape {pixels.shape}) must be one grey or RGB image, with or without alpha")
+    check_size(pixels.shape[1], pixels.shape[0])
+    return Stored(pixels)
 
 
-def grey_pixels(image: Image.Image) -> Array:
-    """The same for an open image that is not deep colour."""
-    grey = ImageOps.exif_transpose(image)
-    if grey.mode == "I" and image.format == "PPM":
-        return np.asarray(grey).astype(np.uint16)
-    if image.format == "TIFF" and (pixels := _unusual_tiff(grey, image.getexif())) is not None:
-        return pixels
-    if grey.mode.startswith(("I", "F")):
-        pixels = np.asarray(grey)
-        return pixels.astype(pixels.dtype.newbyteorder("="), copy=False)
-    grey.info.pop("transparency", None)
-    return np.asarray(grey.convert("L"))
-
-
-def _unusual_tiff(image: Image.Image, tags: Image.Exif) -> Array | None:
-    """The pixels of those grey TIFFs whose sign or polarity Pillow ignores."""
-    signed = np.max(tags.get(ExifTags.Base.SampleFormat, 1)) == 2
-    if image.mode == "L" and signed:
-        return np.asarray(image).view(np.int8)
-    if image.mode == "I" and not signed:
-        return np.asarray(image).view(np.uint32)
-    if image.mode.startswith("I;16") and tags.get(ExifTags.Base.PhotometricInterpretation) == 0:
-        return ~np.asarray(image).astype(np.uint16)
-    return None
-
-
-def luma(pixels: Array) -> Array:
-    """The grey of (height, width, channels), in the same type."""
-    return pixels[..., 0] if pixels.shape[-1] < 3 else np.rint(pixels[..., :3] @ _LUMA).astype(pixels.dtype)
-
-
-def write_png(path: FilePath, image: Array | Image.Image) -> None:
-    with atomic_write(path) as file:
-        (image if isinstance(image, Image.Image) else Image.fromarray(image)).save(
-            file, "PNG", compress_level=PNG_LEVEL
-        )
+def _of_pillow(image: Image.Image) -> Stored:
+    """An image of several frames stands for the one that its owner has moved to."""
+    # An image has tiles until it is loaded, but Pillow's AVIF plugin may have none even then.
+    unloaded = isinstance(image, ImageFile) and (image.tile or image.format == "AVIF") and image.tell() == 0
+    if unloaded and image.format in _READ_FROM_FILE and (file := getattr(image, "fp", None)):
+        file.seek(0)
+        with suppress(SeveralPicturesError):
+            return decode(file.read())
+    stored = from_image(image)
+    # A camera's further pictures are previews and depth maps.
+    if getattr(image, "is_animated", False) and image.format != "MPO":
+        return replace(stored, loss="has several frames or pages")
+    return stored

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
+from lbpcore import _core
 from lbpcore._arguments import Array, real_number, whole_number
 from lbpcore._dask import is_dask, stand_in, threads_for
 from lbpcore._runtime import Progress, progress_callback
@@ -19,11 +20,13 @@ from lbpcore.inversion.stacking import Stacker, Standardiser
 from lbpcore.learning.arguments import Seed
 from lbpcore.learning.blocks import Blocks, unchanged
 from lbpcore.learning.ksvd import KSVD, Update
-from lbpcore.learning.memory import MemoryLimit, block_rows
+from lbpcore.learning.memory import MemoryLimit
 from lbpcore.learning.pursuit import decode, omp
 from lbpcore.storage.checkpoint import Checkpoint
 from lbpcore.storage.files import FilePath
+from lbpcore.storage.layout import Entry
 
+_BYTES_PER_ENTRY = 5  # A stacked row's float, and a byte towards the LBP codes that it is made from.
 _BLOCK_PIXELS = 2**26  # Glyphs are inverted in blocks, so that the float copies stay small.
 
 
@@ -71,10 +74,10 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
     """
 
     layout: ClassVar = {
-        "pixel_atoms_": "f atoms pixels",
-        "glyph_atoms_": "f atoms pixels",
-        "pixel_mean_": "f height width",
-        "glyph_mean_": "f height width",
+        "pixel_atoms_": Entry(("atoms", "pixels")),
+        "glyph_atoms_": Entry(("atoms", "pixels")),
+        "pixel_mean_": Entry(("height", "width")),
+        "glyph_mean_": Entry(("height", "width")),
     }
 
     def __init__(
@@ -126,10 +129,9 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         # Atoms that begin as whole faces and move plainly invert unseen glyphs best.
         learner = KSVD(n_atoms, min(n_nonzero, n_atoms), self.max_iter, self.update, "samples", self.random_state)
         learner.set_params(momentum=False, n_threads=self.n_threads, progress=self.progress)
-        needs = learner.needs(views * len(images), 2 * images[0].size, 5, copied=True)  # A float, and a code's share.
-        step = block_rows(
-            given, needs, self.memory_limit, f"training on {len(images)} faces of shape {images.shape[1:]}"
-        )
+        shape = _core.SampleShape(views * len(images), 2 * images[0].size, _BYTES_PER_ENTRY, True)
+        purpose = f"training on {len(images)} faces of shape {images.shape[1:]}"
+        step = learner.block_rows(given, shape, self.memory_limit, purpose)
         threads = threads_for(faces, self.n_threads)
         stacker = Stacker(pattern, self.mirror, white_level("faces", given), threads)
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from lbpcore.images.reading import open_image
+from lbpcore.images.reading import read_grey_bytes
 from lbpcore.images.resizing import fit_square
 from lbpcore.io.people import Pairs
 from lbpcore.storage.files import read_limited
@@ -110,7 +110,7 @@ def find_images(root: Path, images: Iterable[tuple[str, int]]) -> list[Path]:
 def read_face(path: Path, size: int = 128) -> NDArray[np.uint8]:
     """The central 128 pixels in grey, resized by Pillow's BOX filter."""
     x, y, width, height = CROP
-    with open_image(path) as image:
-        if image.size != _IMAGE_SIZE:
-            raise ValueError(f"it is {image.width}x{image.height}, and LFW's images are 250x250")
-        return fit_square(np.asarray(image.convert("L"))[y : y + height, x : x + width], size)
+    grey = read_grey_bytes(path)
+    if grey.shape != _IMAGE_SIZE:
+        raise ValueError(f"{path} cannot be read: it is {grey.shape[1]}x{grey.shape[0]}, and LFW's images are 250x250")
+    return fit_square(grey[y : y + height, x : x + width], size)

@@ -1,6 +1,5 @@
 """Faces packed in one .npy file, which training reads through a memory map."""
 
-import tokenize
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,16 +8,10 @@ import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore._extras import import_extra
+from lbpcore.storage.array_file import map_array
 from lbpcore.storage.files import atomic_write
 
 _CHUNK_BYTES = 2**26
-
-
-def map_array(path: Path) -> Array:
-    try:
-        return np.asarray(np.lib.format.open_memmap(path, mode="r"))
-    except (ValueError, SyntaxError, tokenize.TokenError) as error:
-        raise ValueError(f"{path} is damaged, or is not a NumPy array") from error
 
 
 def write_packed(path: Path, faces: Iterable[Array], size: int) -> int:
@@ -42,7 +35,7 @@ def write_packed(path: Path, faces: Iterable[Array], size: int) -> int:
     return count
 
 
-def spread_array(path: Path) -> Any:
+def dask_array_of(path: Path) -> Any:
     """A Dask array whose workers each read their part from `path`, so no face passes through this process."""
     dask_array, array = import_extra("dask.array", "dask", "Training on a cluster"), map_array(path)
     step = max(1, _CHUNK_BYTES // max(1, array[:1].nbytes))

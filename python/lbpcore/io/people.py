@@ -1,5 +1,6 @@
 """Pairs of images, and a user's own folder of people to draw them from."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -7,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lbpcore._arguments import whole_number
-from lbpcore.images.reading import IMAGE_SUFFIXES
-from lbpcore.storage.files import FilePath, find_files
+from lbpcore.images.folders import list_photos
+from lbpcore.storage.files import FilePath
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,9 +22,14 @@ class Pairs:
 
 def read_people_folder(folder: FilePath) -> dict[Path, str | None]:
     """Each image below `folder`, and its person: the subfolder that it is in, or None if it lies at the top."""
-    root = Path(folder)
-    paths = find_files(root, IMAGE_SUFFIXES)
-    return {path: None if path.parent == root else path.relative_to(root).parts[0] for path in paths}
+    if not (photos := list_photos(Path(folder)).photos):
+        raise ValueError(f"{folder} holds no photos")
+    return people_of(photos, Path(folder))
+
+
+def people_of(photos: Iterable[Path], folder: Path) -> dict[Path, str | None]:
+    """`read_people_folder` for photos that were already listed."""
+    return {path: None if path.parent == folder else path.relative_to(folder).parts[0] for path in photos}
 
 
 def draw_pairs(people: ArrayLike, count: int = 3000, seed: int = 0, *, impostors: int | None = None) -> Pairs:

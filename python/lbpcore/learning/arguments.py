@@ -9,6 +9,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from lbpcore import _core
 from lbpcore._arguments import Array, float_type, has_plain_rows, is_float_matrix, real_array, with_plain_rows
 from lbpcore._dask import is_dask, stand_in
 from lbpcore.learning.blocks import Blocks, empty_block
@@ -31,7 +32,8 @@ class Samples:
         self.given = X if is_dask(X) else checked
         self.count, self.features = checked.shape
         self.dtype = np.dtype(float_type(self.given))
-        self.copied = not has_plain_rows(checked, self.dtype)
+        copied = not has_plain_rows(checked, self.dtype)
+        self.shape = _core.SampleShape(self.count, self.features, self.dtype.itemsize, copied)
 
     def whole(self) -> Array:
         return with_plain_rows(self.given, self.dtype)
@@ -72,7 +74,7 @@ def given_start(init: str | ArrayLike, count_name: str, shape: tuple[int, int], 
     return with_plain_rows(start, dtype)
 
 
-def draw_places(among: int | Array, count: int, seed: int) -> Array:
-    """Up to `count` distinct places in rising order. They do not depend on how the samples are split."""
+def draw_indices(among: int | Array, count: int, seed: int) -> Array:
+    """Up to `count` distinct indices in rising order. They do not depend on how the samples are split."""
     size = among if isinstance(among, int) else len(among)
     return np.sort(np.random.default_rng(seed).choice(among, min(count, size), replace=False))

@@ -1,6 +1,5 @@
-"""Lloyd's iteration from sums over blocks. Streaming and Dask both use it."""
+"""The passes over blocks that the core's streamed k-means asks for. Streaming and Dask both use them."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from typing import Self
@@ -34,26 +33,17 @@ class BlockClustering:
     weights: Array | None
     n_threads: int | None
 
-    def run(
-        self, blocks: Blocks, centroids: Array, max_iter: int, tol: float, report: Callable[[int, int], object] | None
-    ) -> tuple[Array, Array, float, int]:
+    def run(self, blocks: Blocks, start: Array, options: _core.KmeansOptions) -> tuple[Array, Array, float, int]:
         """The centroids, labels, inertia and iterations."""
-        centroids, iterations, done = self._in_space(centroids), 0, False
-        while not done:
-            total = blocks.fold(partial(self._add_block, centroids, False))
-            moved, variance = self._moved(centroids, total)
-            iterations += 1
-            done = np.square(moved - centroids, dtype=float).sum() <= tol * variance or iterations == max_iter
-            centroids = moved
-            if report:
-                report(max_iter if done else iterations, max_iter)
-        total = blocks.fold(partial(self._add_block, centroids, True))
-        return (
-            centroids,
-            np.concatenate(total.labels),
-            total.cost / (1 if self.metric == "euclidean" else 2),
-            iterations,
-        )
+        labels: list[Array] = []
+
+        def run_pass(centroids: Array, last: bool) -> tuple[Array, float, Array]:
+            total = blocks.fold(partial(self._add_block, centroids, last))
+            labels.extend(total.labels)
+            return total.sums, total.cost, total.worst.rows[total.worst.errors > 0]
+
+        centroids, inertia, iterations = _core.kmeans_streamed(start, run_pass, options)
+        return centroids, np.concatenate(labels), inertia, iterations
 
     def _add_block(
         self, centroids: Array, keep_labels: bool, total: _Statistics | None, rows: Array, first: int
@@ -65,17 +55,3 @@ class BlockClustering:
         worst = Worst.among(rows, costs * (weights > 0), len(centroids))
         own = _Statistics(sums, float((weights * costs).sum()), worst, [labels] * keep_labels)
         return own if total is None else total + own
-
-    def _moved(self, centroids: Array, total: _Statistics) -> tuple[Array, float]:
-        """The next centroids, and the columns' mean variance. An empty cluster takes one of the furthest samples."""
-        weights = total.sums[:, -1]
-        steps = total.sums[:, :-1] / np.where(weights > 0, weights, 1)[:, None]
-        means = centroids + steps
-        between = np.square(means - np.average(means, axis=0, weights=weights))
-        scatter = total.cost + weights @ (between - np.square(steps)).sum(axis=1)
-        empty = np.flatnonzero(weights == 0)[: np.count_nonzero(total.worst.errors)]
-        means[empty] = total.worst.rows[: len(empty)]
-        return self._in_space(means).astype(centroids.dtype), max(0, scatter) / weights.sum() / centroids.shape[1]
-
-    def _in_space(self, rows: Array) -> Array:
-        return _core.centroids_of(np.ascontiguousarray(rows), getattr(_core.Metric, self.metric))

@@ -13,17 +13,16 @@ from sklearn.utils.validation import validate_data
 from lbpcore import _core
 from lbpcore._arguments import Array, choice, real_array, real_number, row_pair, whole_number
 from lbpcore._dask import threads_for
-from lbpcore._runtime import Progress, execution, progress_callback
+from lbpcore._runtime import Progress, execution
 from lbpcore.distances import pairwise_distances
-from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start, new_samples
+from lbpcore.learning.arguments import Samples, Seed, draw_indices, draw_seed, given_start, new_samples
 from lbpcore.learning.blocks import Blocks
 from lbpcore.learning.cluster_statistics import BlockClustering
-from lbpcore.learning.memory import MemoryLimit, Needs, block_rows
+from lbpcore.learning.memory import MemoryLimit, block_rows
+from lbpcore.storage.layout import REAL, Entry
 
 ClusterMetric: TypeAlias = Literal["euclidean", "l1", "cosine", "correlation"]
 Seeding: TypeAlias = Literal["k-means++", "sample", "uniform", "cluster"]
-
-_START_ROWS = 32  # For each cluster.
 
 
 class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, BaseEstimator):  # type: ignore[misc]
@@ -66,7 +65,7 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
     [[1.0]]
     """
 
-    layout: ClassVar = {"cluster_centers_": "fiu clusters features"}
+    layout: ClassVar = {"cluster_centers_": Entry(("clusters", "features"), kinds=REAL)}
 
     def __init__(
         self,
@@ -98,7 +97,9 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         samples, count = Samples(self, X), whole_number("n_clusters", self.n_clusters)
         start = given_start(self.init, "n_clusters", (count, samples.features), samples.dtype)
         weights, seed = _weights(sample_weight, samples.count), draw_seed(self.random_state)
-        step = block_rows(samples.given, self._needs(samples, count), self.memory_limit, "k-means")
+        needs = _core.kmeans_memory(samples.shape, max(1, count), choice("metric", self.metric, _core.Metric))
+        obstacle = "the medians of metric='l1' need all the samples at once" if self.metric == "l1" else ""
+        step = block_rows(samples.given, needs, self.memory_limit, "k-means", obstacle)
         if step is None:
             fitted = _core.kmeans(samples.whole(), count, start, weights, self._options(seed, self.progress))
         else:
@@ -110,14 +111,6 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             warnings.warn(message, ConvergenceWarning, stacklevel=2)
         return self
 
-    def _needs(self, samples: Samples, count: int) -> Needs:
-        size, copies = samples.dtype.itemsize, samples.copied + (self.metric in ("cosine", "correlation"))
-        row = samples.features * (copies * size + 2) + size * (min(count, 2048) // 16 + 24) + 40
-        centroids = max(1, count) * samples.features * 48
-        obstacle = "the medians of metric='l1' need all the samples at once" if self.metric == "l1" else ""
-        model = 2 * centroids + 8 * samples.count + _START_ROWS * count * (row + samples.features * size)
-        return Needs(samples.count * row + centroids, model, row, obstacle)
-
     def _fit_blocks(
         self, blocks: Blocks, count: int, start: Array | None, weights: Array | None, seed: int
     ) -> tuple[Array, Array, float, int]:
@@ -128,8 +121,10 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
         ):
             raise ValueError(f"sample_weight must have {total} finite entries, none below 0 and not all 0")
         if start is None:
-            places = draw_places(
-                total if weights is None else np.flatnonzero(weights), _START_ROWS * max(1, count), seed
+            places = draw_indices(
+                total if weights is None else np.flatnonzero(weights),
+                _core.START_ROWS_PER_CLUSTER * max(1, count),
+                seed,
             )
             start = _core.kmeans(
                 blocks.take(places), count, None, None if weights is None else weights[places], options
@@ -138,9 +133,8 @@ class KMeans(ClassNamePrefixFeaturesOutMixin, TransformerMixin, ClusterMixin, Ba
             _core.kmeans(start, count, start, None, options)  # It checks the start and the settings, and ends at once.
             if count > total:
                 raise ValueError(f"n_clusters={count} exceeds n_samples={total}")
-        threads = threads_for(blocks.items, self.n_threads)
-        report = progress_callback(self.progress, "k-means")
-        return BlockClustering(self.metric, weights, threads).run(blocks, start, self.max_iter, self.tol, report)
+        clustering = BlockClustering(self.metric, weights, threads_for(blocks.items, self.n_threads))
+        return clustering.run(blocks, start, self._options(seed, self.progress))
 
     def predict(self, X: ArrayLike) -> NDArray[np.int32]:
         """The nearest centroid of each row."""

@@ -14,13 +14,14 @@ from lbpcore import _core
 from lbpcore._arguments import Array, choice, real_number, whole_number
 from lbpcore._dask import threads_for
 from lbpcore._runtime import Progress, execution, progress_callback
-from lbpcore.learning.arguments import Samples, Seed, draw_places, draw_seed, given_start, new_samples
+from lbpcore.learning.arguments import Samples, Seed, draw_indices, draw_seed, given_start, new_samples
 from lbpcore.learning.blocks import Blocks, unchanged
 from lbpcore.learning.code_statistics import Coding, Fit, iterate_on_blocks
-from lbpcore.learning.memory import MemoryLimit, Needs, block_rows
+from lbpcore.learning.memory import MemoryLimit, block_rows
 from lbpcore.learning.pursuit import Selection, decode, omp, pursuit_options
 from lbpcore.storage.checkpoint import Checkpoint
 from lbpcore.storage.files import FilePath
+from lbpcore.storage.layout import REAL, Entry
 from lbpcore.storage.model_state import state_of
 
 Update: TypeAlias = Literal["approximate", "exact"]
@@ -73,7 +74,7 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
     (500, 16)
     """
 
-    layout: ClassVar = {"components_": "fiu atoms features"}
+    layout: ClassVar = {"components_": Entry(("atoms", "features"), kinds=REAL)}
 
     def __init__(
         self,
@@ -112,20 +113,17 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         With a `checkpoint` file, the same call goes on from where it last stopped, and ends with the same bytes.
         """
         samples = Samples(self, X)
-        needs = self.needs(samples.count, samples.features, samples.dtype.itemsize, samples.copied)
-        step = block_rows(samples.given, needs, self.memory_limit, "K-SVD")
+        step = self.block_rows(samples.given, samples.shape, self.memory_limit, "K-SVD")
         self.fit_rows(samples.whole() if step is None else samples.blocks(step), checkpoint)
         validate_data(self, X, skip_check_array=True)
         return self
 
-    def needs(self, count: int, features: int, itemsize: int, copied: bool) -> Needs:
-        """The memory for samples of this shape, which are `copied` unless they are plain rows of floats."""
-        atoms = whole_number("n_atoms", self.n_atoms, least=1)
-        nonzero = min(features, 32 if self.n_nonzero is None else whole_number("n_nonzero", self.n_nonzero))
-        row = copied * features * itemsize + nonzero * (2 * itemsize + 20) + 48
-        dictionary, gram = atoms * features * itemsize, min(2**30, atoms**2 * itemsize)
+    def block_rows(self, samples: object, shape: _core.SampleShape, limit: MemoryLimit, purpose: str) -> int | None:
+        """The rows of a block for these samples, or None to take them all at once."""
+        nonzero = None if self.n_nonzero is None else whole_number("n_nonzero", self.n_nonzero)
+        needs = _core.ksvd_memory(shape, whole_number("n_atoms", self.n_atoms, least=1), nonzero)
         obstacle = "update='exact' needs all the samples at once" if self.update == "exact" else ""
-        return Needs(count * row + 8 * dictionary + gram, 9 * dictionary + 4 * atoms**2 * itemsize, row, obstacle)
+        return block_rows(samples, needs, limit, purpose, obstacle)
 
     def fit_rows(self, rows: Array | Blocks, checkpoint: FilePath | Checkpoint | None) -> None:
         """`fit` on samples as the core takes them."""
@@ -151,7 +149,7 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
 
     def _start(self, rows: Array | Blocks, seed: int) -> Fit:
         count = whole_number("n_atoms", self.n_atoms)
-        some = rows.take(draw_places(len(rows.items), count + count // 4, seed)) if isinstance(rows, Blocks) else rows
+        some = rows.take(draw_indices(len(rows.items), count + count // 4, seed)) if isinstance(rows, Blocks) else rows
         given = given_start(self.init, "n_atoms", (count, some.shape[1]), some.dtype)
         return Fit(*_core.start_ksvd(some, count, given, self._options(seed, 1, None)))
 

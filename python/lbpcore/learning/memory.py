@@ -2,10 +2,10 @@
 
 import mmap
 import re
-from dataclasses import dataclass
 from typing import TypeAlias
 
 from lbpcore._arguments import real_number
+from lbpcore._core import MemoryNeeds
 from lbpcore._dask import is_dask
 from lbpcore._runtime import require_memory
 
@@ -15,19 +15,6 @@ MemoryLimit: TypeAlias = int | str | None
 _MAPPED_LIMIT = 2**30
 _USUAL_BLOCK_BYTES = 2**29
 _LEAST_BLOCK = 32
-
-
-@dataclass(frozen=True)
-class Needs:
-    """In bytes, beyond the samples as they were given."""
-
-    whole: float
-    model: float
-    """When streaming, whatever the block."""
-    row: float
-    """For each row of a block."""
-    obstacle: str = ""
-    """What rules streaming out, if anything."""
 
 
 def limit_in_bytes(limit: MemoryLimit) -> int | None:
@@ -44,19 +31,24 @@ def limit_in_bytes(limit: MemoryLimit) -> int | None:
     return int(size)
 
 
-def block_rows(samples: object, needs: Needs, memory_limit: MemoryLimit, purpose: str) -> int | None:
-    """The rows of a block, or None to take them all at once. What fits neither way is a MemoryError with its size."""
+def block_rows(
+    samples: object, needs: MemoryNeeds, memory_limit: MemoryLimit, purpose: str, obstacle: str = ""
+) -> int | None:
+    """The rows of a block, or None to take them all at once. What fits neither way is a MemoryError with its size.
+
+    `obstacle` is what rules blocks out, if anything does.
+    """
     limit, spread = limit_in_bytes(memory_limit), is_dask(samples)
-    least = needs.model + _LEAST_BLOCK * needs.row
-    usual = needs.model + max(_USUAL_BLOCK_BYTES, _LEAST_BLOCK * needs.row)
-    if spread and needs.obstacle:
-        raise ValueError(f"{needs.obstacle}, so it cannot take a Dask array")
+    least = needs.model + _LEAST_BLOCK * needs.per_row
+    usual = needs.model + max(_USUAL_BLOCK_BYTES, _LEAST_BLOCK * needs.per_row)
+    if spread and obstacle:
+        raise ValueError(f"{obstacle}, so it cannot take a Dask array")
     room = limit or (max(_MAPPED_LIMIT, usual) if _is_mapped(samples) else needs.whole)
-    if not spread and (needs.whole <= max(room, least) or needs.obstacle):
-        require_memory(needs.whole, purpose + (f" ({needs.obstacle})" if needs.obstacle else ""), limit)
+    if not spread and (needs.whole <= max(room, least) or obstacle):
+        require_memory(needs.whole, purpose + (f" ({obstacle})" if obstacle else ""), limit)
         return None
     require_memory(least, f"{purpose}, even a block at a time,", limit)
-    return int((min(limit or usual, usual) - needs.model) // needs.row)
+    return int((min(limit or usual, usual) - needs.model) // needs.per_row)
 
 
 def _is_mapped(array: object) -> bool:

@@ -11,6 +11,8 @@ MAX_BOXES = 10_000
 
 
 class Rectangle(NamedTuple):
+    """Whole pixels of a photo as it is displayed, from their top left corner."""
+
     x: int
     y: int
     width: int

@@ -3,25 +3,29 @@
 import hashlib
 import secrets
 import struct
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import AESGCM
+from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from lbpcore._arguments import Array
-from lbpcore.images.png_chunks import BEFORE_END, SIGNATURE, chunk, find_chunks
+from lbpcore.images.formats.png import decode_any_size, stated_size
+from lbpcore.images.picture import Picture
+from lbpcore.images.png_chunks import BEFORE_END, PAYLOAD, SIGNATURE, chunk, find_chunks, list_chunks
+from lbpcore.images.reading import failure_named
 from lbpcore.privacy.boxes import MAX_BOXES, Rectangle
 from lbpcore.privacy.keys import derive
 
 Scheme: TypeAlias = Literal["sealed", "glyph"]
 
 FORMAT_VERSION = 1
-CHUNK = b"lbPc"
 _CHUNK_BYTES = 2**20  # libpng refuses a chunk of 8 MB.
 # The version, scheme, salt, nonce, key check, width, height, channels, bits, hash, and number of boxes.
 _HEADER = struct.Struct(">BB32s12s16sIIBB32sI")
+_TAG_BYTES = 16
 _BOX = struct.Struct(">4I")
 
 
@@ -52,6 +56,25 @@ def _key_check(key: bytes, salt: bytes) -> bytes:
     return derive(key, "key check", salt, 16)
 
 
+def _encrypted(secret: bytes, nonce: bytes, header: bytes, contents: bytes) -> bytes:
+    """The header, the ciphertext and the tag. The library's one-call AESGCM refuses 2 GiB, so this goes in parts."""
+    cipher = Cipher(algorithms.AES(secret), modes.GCM(nonce)).encryptor()
+    cipher.authenticate_additional_data(header)
+    return b"".join([header, *map(cipher.update, _parts(contents)), cipher.finalize(), cipher.tag])
+
+
+def _decrypted(secret: bytes, nonce: bytes, record: memoryview, header_bytes: int) -> bytes:
+    if len(record) < header_bytes + _TAG_BYTES:
+        raise InvalidTag
+    cipher = Cipher(algorithms.AES(secret), modes.GCM(nonce, bytes(record[-_TAG_BYTES:]))).decryptor()
+    cipher.authenticate_additional_data(record[:header_bytes])
+    return b"".join([*map(cipher.update, _parts(record[header_bytes:-_TAG_BYTES])), cipher.finalize()])
+
+
+def _parts(data: bytes | memoryview) -> Iterator[memoryview]:
+    return (memoryview(data)[first : first + _CHUNK_BYTES] for first in range(0, len(data), _CHUNK_BYTES))
+
+
 def attach(png: bytes, visible: Array, envelope: Envelope, key: bytes) -> bytes:
     """`png`, whose pixels are `visible`, with the envelope in it."""
     salt, nonce, scheme = envelope.salt, secrets.token_bytes(12), get_args(Scheme).index(envelope.scheme)
@@ -59,22 +82,22 @@ def attach(png: bytes, visible: Array, envelope: Envelope, key: bytes) -> bytes:
         FORMAT_VERSION, scheme, salt, nonce, _key_check(key, salt), *_fingerprint(visible), len(envelope.boxes)
     )
     header += b"".join(_BOX.pack(*box) for box in envelope.boxes)
-    record = header + AESGCM(derive(key, f"{envelope.scheme} cipher", salt)).encrypt(nonce, envelope.contents, header)
-    chunks = (chunk(CHUNK, record[first : first + _CHUNK_BYTES]) for first in range(0, len(record), _CHUNK_BYTES))
+    record = _encrypted(derive(key, f"{envelope.scheme} cipher", salt), nonce, header, envelope.contents)
+    chunks = (chunk(PAYLOAD, bytes(part)) for part in _parts(record))
     return b"".join([png[:BEFORE_END], *chunks, png[BEFORE_END:]])
 
 
-def has_envelope(data: bytes) -> bool:
+def has_envelope(png: bytes) -> bool:
     try:
-        return data.startswith(SIGNATURE) and any(find_chunks(data, CHUNK))
+        return any(each.kind == PAYLOAD for each in list_chunks(png))
     except ValueError:
-        return CHUNK in data
+        return False
 
 
 def detach(name: str, png: bytes, key: bytes) -> tuple[Envelope, tuple[object, ...]]:
-    """The authentic envelope, and the fingerprint to give `check_visible`. No pixel is decoded for it."""
+    """The authentic envelope, and the fingerprint to give `read_visible`. No pixel is decoded for it."""
     try:
-        record = b"".join(find_chunks(png, CHUNK)) if png.startswith(SIGNATURE) else b""
+        record = b"".join(find_chunks(png, PAYLOAD)) if png.startswith(SIGNATURE) else b""
     except ValueError as error:
         raise ValueError(f"{name} is damaged: {error}") from error
     if not record:
@@ -86,7 +109,7 @@ def detach(name: str, png: bytes, key: bytes) -> tuple[Envelope, tuple[object, .
     try:
         _, number, salt, nonce, check, *fingerprint, count = _HEADER.unpack_from(record)
         scheme, end = get_args(Scheme)[number], _HEADER.size + _BOX.size * min(count, MAX_BOXES)
-        contents = AESGCM(derive(key, f"{scheme} cipher", salt)).decrypt(nonce, record[end:], record[:end])
+        contents = _decrypted(derive(key, f"{scheme} cipher", salt), nonce, memoryview(record), end)
     except (struct.error, IndexError, InvalidTag) as error:
         if isinstance(error, InvalidTag) and not secrets.compare_digest(check, _key_check(key, salt)):
             raise ValueError(f"the key is wrong for {name}") from None
@@ -95,6 +118,11 @@ def detach(name: str, png: bytes, key: bytes) -> tuple[Envelope, tuple[object, .
     return Envelope(scheme, boxes, contents, salt), tuple(fingerprint)
 
 
-def check_visible(name: str, visible: Array, fingerprint: tuple[object, ...]) -> None:
-    if _fingerprint(visible) != fingerprint:
+def read_visible(name: str, png: bytes, fingerprint: tuple[object, ...]) -> Picture:
+    """The picture that the file shows, which must be the one that was written. Its authentic size needs no limit."""
+    with failure_named(name):
+        stored = decode_any_size(png) if stated_size(png) == fingerprint[:2] else None
+        pixels = None if stored is None else stored.upright()
+    if stored is None or pixels is None or _fingerprint(pixels) != fingerprint:
         raise ValueError(f"{name} was edited after its faces were hidden: its pixels are not those that were written")
+    return Picture(np.require(pixels, requirements="W"), stored.space)

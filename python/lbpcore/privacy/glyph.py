@@ -1,7 +1,6 @@
 """The paper's scheme: each face becomes its LBP glyph under a secret ordering. Anyone can undo it."""
 
 import struct
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -9,11 +8,13 @@ from PIL import Image
 
 from lbpcore._arguments import Array
 from lbpcore.descriptors.codes import lbp
+from lbpcore.descriptors.glyphs import glyph_batch
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.images.glyph_file import codes_of_colours, colours_of_codes
+from lbpcore.images.levels import luma
 from lbpcore.images.picture import Picture
-from lbpcore.images.reading import luma
 from lbpcore.images.resizing import resized
+from lbpcore.inversion.inverter import Inverter
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.keys import derive
 
@@ -43,7 +44,7 @@ def _patterns(key: bytes, salt: bytes, settings: Settings, count: int) -> list[P
 
 
 def _cells(box: Rectangle, size: int) -> list[Array]:
-    """For each of the box's rows, and each of its columns, the glyph's."""
+    """The glyph's row for each row of the box, and the glyph's column for each of its columns."""
     return [np.arange(length) * (size or length) // length for length in (box.height, box.width)]
 
 
@@ -60,7 +61,7 @@ def cover(
     """The boxes must not overlap. A grey photo becomes RGB if it has to hold 24 bits."""
     channels = list(range(picture.pixels.shape[2]))
     channels = [0, 0, *channels] if settings.radius == 2 and picture.colours == 1 else channels
-    visible = Picture(np.ascontiguousarray(picture.pixels[..., channels]), picture.profile)
+    visible = Picture(np.ascontiguousarray(picture.pixels[..., channels]), picture.space)
     for box, pattern in zip(boxes, _patterns(key, salt, settings, len(boxes)), strict=True):
         if min(box.width, box.height) < settings.size:
             raise ValueError(f"a box of {box.width}x{box.height} cannot hold a glyph of size {settings.size}")
@@ -87,13 +88,14 @@ def uncover(
     colours: int,
     key: bytes,
     salt: bytes,
-    invert: Callable[[Array, Pattern], Array],
+    inverter: Inverter,
 ) -> Picture:
     """The faces come back in grey."""
     radius, _, size = settings
     for box, pattern in zip(boxes, _patterns(key, salt, settings, len(boxes)), strict=True):
         firsts = (np.unique(cells, return_index=True)[1] for cells in _cells(box, size))
         levels = (picture.pixels[box.slices][np.ix_(*firsts)] // (picture.white // 255)).astype(np.uint8)
-        face = invert(levels[..., 0] if radius == 1 else codes_of_colours(levels), pattern)
+        codes = levels[..., 0] if radius == 1 else codes_of_colours(levels)
+        (face,) = inverter.invert(glyph_batch(codes), pattern)
         _paint(picture, box, np.asarray(Image.fromarray(face).resize((box.width, box.height))))
-    return Picture(picture.pixels[..., picture.colours - colours :], picture.profile)
+    return Picture(picture.pixels[..., picture.colours - colours :], picture.space)

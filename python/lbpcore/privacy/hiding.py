@@ -1,31 +1,33 @@
 """`deappear` and `reappear`."""
 
-from functools import partial
 from os import PathLike
-from typing import TYPE_CHECKING, get_args
+from typing import NamedTuple, get_args
 
 from numpy.typing import ArrayLike
 
 from lbpcore._arguments import Array, whole_number
-from lbpcore.descriptors.glyphs import reorder
-from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.images.picture import Picture
-from lbpcore.inversion.methods import Method, invert
+from lbpcore.images.reading import MAX_FILE_BYTES, Contents, Photo, file_contents, name_of, read_picture
+from lbpcore.images.writing import check_fits_png, encode_png
+from lbpcore.inversion.inverter import Inverter, Method, Model, load_inverter
 from lbpcore.privacy import glyph, sealed
 from lbpcore.privacy.boxes import Rectangle, apart, rectangles
-from lbpcore.privacy.envelope import Envelope, Scheme, attach, check_visible, detach, new_salt
+from lbpcore.privacy.envelope import Envelope, Scheme, attach, detach, new_salt, read_visible
 from lbpcore.privacy.keys import Key, key_bytes
 from lbpcore.privacy.search import find_faces
-from lbpcore.privacy.sources import Source, decode, file_contents, name_of, read_source
 from lbpcore.storage.files import FilePath
 from lbpcore.storage.layout import damage_named
 
-if TYPE_CHECKING:
-    from lbpcore.inversion.coupled import CoupledDictionary
+
+class Hidden(NamedTuple):
+    png: bytes
+    visible: Picture
+    """What the file shows."""
+    covered: list[Rectangle]
 
 
 def deappear(
-    photo: Source,
+    photo: Photo,
     key: Key,
     boxes: ArrayLike | None = None,
     scheme: Scheme = "sealed",
@@ -38,7 +40,7 @@ def deappear(
 ) -> bytes:
     """Hide the faces in a photo, and return a PNG file's contents. A photo without a face is a ValueError.
 
-    The result is upright, and has nothing of the original's metadata but its colour profile.
+    The result is upright, and has nothing of the original's metadata but its colour space.
 
     Parameters
     ----------
@@ -66,10 +68,19 @@ def deappear(
     secret, settings = key_bytes(key), glyph_settings(scheme, radius, per_face, size)
     if boxes is not None and detector_model is not None:
         raise ValueError("with boxes no face is searched for, so detector_model has no use; pass it to find_faces")
-    picture = read_source(photo)
+    picture = read_original(photo)
     if boxes is None and not (boxes := find_faces(picture, detector_model=detector_model, n_threads=n_threads)):
         raise ValueError(f"no face was found in {name_of(photo)}")
-    return hide(picture, secret, rectangles(boxes, picture.pixels.shape), settings)[0]
+    return hide(picture, secret, rectangles(boxes, picture.pixels.shape), settings).png
+
+
+def read_original(photo: Photo) -> Picture:
+    """The picture to hide faces in. One that `reappear` could not give back whole is refused."""
+    picture = read_picture(photo)
+    if picture.loss:
+        raise ValueError(f"{name_of(photo)} {picture.loss}")
+    check_fits_png(name_of(photo), picture)
+    return picture
 
 
 def glyph_settings(scheme: Scheme, radius: int, per_face: bool, size: int | None) -> glyph.Settings | None:
@@ -83,10 +94,8 @@ def glyph_settings(scheme: Scheme, radius: int, per_face: bool, size: int | None
     return settings if scheme == "glyph" else None
 
 
-def hide(
-    picture: Picture, key: bytes, boxes: list[Rectangle], settings: glyph.Settings | None
-) -> tuple[bytes, Picture, list[Rectangle]]:
-    """The file's contents, what it shows, and the boxes that were covered."""
+def hide(picture: Picture, key: bytes, boxes: list[Rectangle], settings: glyph.Settings | None) -> Hidden:
+    """`deappear` on what `read_original` gave."""
     if not boxes:
         raise ValueError("there is no box to cover")
     salt = new_salt()
@@ -94,57 +103,38 @@ def hide(
         boxes = apart(boxes)
     visible, contents = glyph.cover(picture, boxes, key, salt, settings) if settings else sealed.cover(picture, boxes)
     envelope = Envelope("glyph" if settings else "sealed", boxes, contents, salt)
-    return attach(visible.to_png(), visible.pixels, envelope, key), visible, boxes
+    png = attach(encode_png(visible), visible.pixels, envelope, key)
+    if len(png) > MAX_FILE_BYTES:
+        raise ValueError(f"the result would be larger than the limit of {MAX_FILE_BYTES:,} bytes")
+    return Hidden(png, visible, boxes)
 
 
 def reappear(
     png: bytes | FilePath,
     key: Key,
     *,
-    method: Method = "direct",
-    model: "FilePath | CoupledDictionary | None" = None,
+    method: Method | None = None,
+    model: "Model | None" = None,
     n_threads: int | None = None,
 ) -> Array:
     """The photo that `deappear` hid faces in, from its file or that file's contents.
 
     A sealed photo comes back exactly. A wrong key, edited pixels and a damaged or missing payload are each a
-    ValueError. `method` and `model` choose the glyph scheme's inverter, as in `invert`; `model` may also be a
-    `CoupledDictionary`.
+    ValueError. `method` and `model` choose the glyph scheme's inverter, as in `invert`.
     """
-    return restore(png, key_bytes(key), method, model, n_threads)[0].array
+    return restore(png, key_bytes(key), load_inverter(method, model, n_threads=n_threads))[0].array
 
 
-def restore(
-    png: bytes | FilePath,
-    key: bytes,
-    method: Method,
-    model: "FilePath | CoupledDictionary | None",
-    n_threads: int | None,
-) -> tuple[Picture, Envelope]:
-    if not isinstance(png, bytes | bytearray | memoryview | str | PathLike):
+def restore(png: Contents | FilePath, key: bytes, inverter: Inverter) -> tuple[Picture, Envelope]:
+    if not isinstance(png, Contents | str | PathLike):
         raise TypeError(f"png must be a file or its contents, not {type(png).__name__}: pixels alone lack the payload")
     name, data = name_of(png), file_contents(png)
     envelope, fingerprint = detach(name, data, key)
-    picture = decode(name, data)
-    check_visible(name, picture.pixels, fingerprint)
+    picture = read_visible(name, data, fingerprint)
     with damage_named(name, "from deappear"):
         if rectangles(envelope.boxes, picture.pixels.shape) != envelope.boxes:
             raise ValueError("a box crosses the photo's edge")
         if envelope.scheme == "sealed":
             return sealed.uncover(picture, envelope.boxes, envelope.contents), envelope
         settings, colours = glyph.read_settings(picture, envelope.boxes, envelope.contents)
-    if model is None or isinstance(model, str | PathLike):
-        inverter = partial(invert, method=method, model=model, n_threads=n_threads)
-    else:
-        inverter = partial(_by_dictionary, name, model)
     return glyph.uncover(picture, envelope.boxes, settings, colours, key, envelope.salt, inverter), envelope
-
-
-def _by_dictionary(name: str, model: "CoupledDictionary", codes: Array, pattern: Pattern) -> Array:
-    own, shape = pattern_or_standard(model.pattern), model.glyph_mean_.shape
-    if codes.shape != shape or not set(own.offsets) <= set(pattern.offsets):
-        raise ValueError(
-            f"{name} has a {pattern.n_bits}-bit glyph of {codes.shape[1]}x{codes.shape[0]}, but the dictionary inverts "
-            f"{own.n_bits}-bit ones of {shape[1]}x{shape[0]}; hide faces with its size and radius"
-        )
-    return model.invert(reorder(codes, pattern, own))

@@ -9,7 +9,7 @@ from typing import TypeAlias
 from cryptography.hazmat.primitives.hashes import SHA256
 from cryptography.hazmat.primitives.kdf.hkdf import HKDF
 
-from lbpcore.storage.files import FilePath
+from lbpcore.storage.files import OWNER_ONLY, FilePath, create_file, make_folder, sync_folder
 
 Key: TypeAlias = bytes | FilePath
 """What `keygen` returned, a key file, or that file's contents."""
@@ -27,14 +27,16 @@ def keygen() -> bytes:
 def save_key(key: bytes, path: FilePath) -> None:
     """Write a key file that only its owner can read. An existing file is never replaced."""
     line = f"{_PREFIX}{key_bytes(key).hex()}\n"
-    with open(path, "x", encoding="ascii", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+    make_folder(folder := Path(path).absolute().parent, durable=True)
+    with create_file(path, OWNER_ONLY) as file:
         try:
-            file.write(line)
+            file.write(line.encode())
             file.flush()
             os.fsync(file.fileno())
         except BaseException:
             Path(path).unlink()
             raise
+    sync_folder(folder)
 
 
 def key_bytes(key: Key) -> bytes:

@@ -5,15 +5,15 @@ from collections.abc import Mapping
 from PIL import Image, ImageDraw, ImageFont
 
 from lbpcore.images.picture import Picture
+from lbpcore.images.reading import read_shown
 from lbpcore.privacy.boxes import Rectangle
-from lbpcore.privacy.sources import shown_pixels
 
 _SIDE = 1600
 
 
-def preview(visible: Picture, covered: list[Rectangle], faces: Mapping[int, Rectangle]) -> Image.Image:
+def draw_preview(visible: Picture, covered: list[Rectangle], faces: Mapping[int, Rectangle]) -> Image.Image:
     """The covered boxes in green, and each face's number. It is drawn on the output, so it shows no hidden face."""
-    image = Image.fromarray(shown_pixels(visible)).convert("RGB")
+    image = Image.fromarray(read_shown(visible)).convert("RGB")
     image.thumbnail((_SIDE, _SIDE))
     scale = image.width / visible.pixels.shape[1]
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(max(12, max(image.size) // 50))

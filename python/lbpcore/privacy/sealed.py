@@ -22,7 +22,7 @@ def cover(picture: Picture, boxes: list[Rectangle]) -> tuple[Picture, bytes]:
     for box in boxes:
         visible[*box.slices, : picture.colours] = picture.white // 255 * 128
         visible[*box.slices, picture.colours :] = picture.white
-    return Picture(visible, picture.profile), big_endian(picture.pixels[_covered(picture, boxes)]).tobytes()
+    return Picture(visible, picture.space), big_endian(picture.pixels[_covered(picture, boxes)]).tobytes()
 
 
 def uncover(picture: Picture, boxes: list[Rectangle], contents: bytes) -> Picture:

@@ -9,12 +9,12 @@ import numpy as np
 from PIL import Image
 
 from lbpcore._arguments import Array
-from lbpcore._parallel import map_files
+from lbpcore._parallel import map_parallel
 from lbpcore._tiles import tiles
 from lbpcore.faces.detection.centerface import CenterFaceDetector
 from lbpcore.faces.detection.detectors import CascadeDetector, Detector, HogDetector
+from lbpcore.images.reading import Photo, read_shown
 from lbpcore.privacy.boxes import Rectangle, rectangles
-from lbpcore.privacy.sources import Source, read_source, shown_pixels
 from lbpcore.storage.files import FilePath
 
 # In units of a detector's box, which runs from the brows to the chin.
@@ -22,7 +22,7 @@ _COVER = 1.8
 _LIFT = 0.1  # Towards the hair.
 
 _TILE_MARGIN = 128  # A face of twice this, in a scaled copy, lies whole in some tile.
-_PIXELS_FOR_A_PROCESS = 8e6  # Scanning these takes about as long as starting one.
+_PIXELS_PER_PROCESS = 8e6  # Scanning these takes about as long as starting one.
 
 
 @dataclass(frozen=True)
@@ -56,18 +56,18 @@ class View:
 
 
 def find_faces(
-    photo: Source, *, detector_model: FilePath | None = None, n_threads: int | None = None
+    photo: Photo, *, detector_model: FilePath | None = None, n_threads: int | None = None
 ) -> list[Rectangle]:
     """The boxes that `deappear` would cover, from left to right: each face, with a generous margin.
 
     It errs towards covering, and needs the `[face]` extra. `detector_model` adds a CenterFace ONNX file, which finds
     profiles and small faces better.
     """
-    pixels = shown_pixels(read_source(photo))
+    pixels = read_shown(photo)
     views = list(views_of(pixels, detector_model))
     scanned = sum(view.part.shape[0] * view.part.shape[1] * view.scale**2 for view in views)
-    each = math.ceil(len(views) * _PIXELS_FOR_A_PROCESS / max(scanned, 1))
-    found = map_files(View.scan, views, n_threads, None, "", per_process=each)
+    each = math.ceil(len(views) * _PIXELS_PER_PROCESS / max(scanned, 1))
+    found = map_parallel(View.scan, views, n_threads, per_process=each)
     return covers([sighting for sightings in found for sighting in sightings], pixels.shape)
 
 

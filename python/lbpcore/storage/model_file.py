@@ -6,29 +6,42 @@ import os
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from lbpcore._arguments import Array
 from lbpcore._runtime import require_memory
-from lbpcore.storage.files import FilePath, atomic_write
+from lbpcore.storage.files import FilePath, atomic_write, check_regular
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = {"Gallery": 2}
+"""The format in which each kind of file is written, where that is not 1. All earlier ones are read too."""
 _MAX_HEADER_BYTES = 100_000_000  # safetensors reads no more.
 Contents: TypeAlias = tuple[str, dict[str, Any], dict[str, Array]]
 """A file's kind, values and arrays."""
 
 
-def write_model_file(path: FilePath, kind: str, values: dict[str, Any], arrays: dict[str, Array]) -> None:
-    header: dict[str, Any] = {"format": FORMAT_VERSION, "kind": kind, "values": values}
+def write_model_file(
+    path: FilePath, kind: str, values: dict[str, Any], arrays: dict[str, Array], private: bool = False
+) -> None:
+    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}  # safetensors ignores strides.
+    header: dict[str, Any] = {"format": _format_of(kind), "kind": kind, "values": values}
     header["sha256"] = _checksum(header, arrays)
     text = json.dumps(header, sort_keys=True)
     _check_header(path, len(json.dumps(text)) + 1000 * len(arrays))
-    with atomic_write(path, durable=True) as file:
+    with atomic_write(path, durable=True, private=private) as file:
         file.write(save(arrays, {"lbpcore": text}))
 
 
+def is_model_file(path: FilePath) -> bool:
+    """Whether it starts as one does, with a length of eight bytes and then JSON."""
+    check_regular(path)
+    with Path(path).open("rb") as file:
+        return file.read(9)[8:] == b"{"
+
+
 def read_model_file(path: FilePath) -> Contents:
+    check_regular(path)
     with Path(path).open("rb") as start:  # Its errors name the file and the cause, and those of safetensors do not.
         header_bytes, size = int.from_bytes(start.read(8), "little"), start.seek(0, os.SEEK_END)
     if header_bytes < size:
@@ -37,19 +50,22 @@ def read_model_file(path: FilePath) -> Contents:
     try:
         with safe_open(path, "numpy") as file:
             header = json.loads((file.metadata() or {})["lbpcore"])
-            newer = header["format"] > FORMAT_VERSION
+            newest = _format_of(header.get("kind"))
+            newer = header["format"] > newest
             arrays = {} if newer else {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
     except (SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise ValueError(f"{path} is damaged, or is not an lbpcore model") from error
     if newer:
-        raise ValueError(
-            f"{path} has format {header['format']}, and this lbpcore reads up to {FORMAT_VERSION}; upgrade it"
-        )
+        raise ValueError(f"{path} has format {header['format']}, and this lbpcore reads up to {newest}; upgrade it")
     if header.pop("sha256", None) != _checksum(header, arrays):
         raise ValueError(f"{path} is damaged: its checksum does not match")
     if not (isinstance(header.get("kind"), str) and isinstance(header.get("values"), dict)):
         raise ValueError(f"{path} is damaged: it lacks its kind or its values")
     return header["kind"], header["values"], arrays
+
+
+def _format_of(kind: object) -> int:
+    return FORMAT_VERSIONS.get(str(kind), 1)
 
 
 def _check_header(path: FilePath, size: int) -> None:

@@ -4,6 +4,7 @@ A class's `layout` describes the attributes that it needs. Its `parts` may name 
 arrays, each with a `layout` of its own, which are stored as "attribute.field".
 """
 
+from collections.abc import Iterable
 from dataclasses import fields
 from typing import Any, TypeAlias, TypeVar
 
@@ -11,7 +12,9 @@ import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore.descriptors.pattern import Pattern
-from lbpcore.storage.layout import check_layout
+from lbpcore.storage.files import FilePath
+from lbpcore.storage.layout import check_layout, damage_named
+from lbpcore.storage.model_file import Contents, read_model_file
 
 State: TypeAlias = tuple[dict[str, Any], dict[str, Array]]
 _Model = TypeVar("_Model")
@@ -40,6 +43,20 @@ def state_of(model: Any) -> State:
         else:
             values[name] = np.asarray(value).tolist()
     return values, arrays
+
+
+def load_model(
+    path: FilePath, kinds: Iterable[type[_Model]], expected: str, contents: Contents | None = None
+) -> _Model:
+    """The model in a file, which must be of one of `kinds`. `expected` names those for the error."""
+    kind, values, arrays = contents or read_model_file(path)
+    if kind == "Checkpoint":
+        raise ValueError(f"{path} is a checkpoint, not a model; run its fit again to finish it")
+    known = {each.__name__: each for each in kinds}
+    if kind not in known:
+        raise ValueError(f"{path} holds a {kind[:80]}, not {expected}")
+    with damage_named(path):
+        return restore(known[kind], values, arrays)
 
 
 def restore(kind: type[_Model], values: dict[str, Any], arrays: dict[str, Array]) -> _Model:

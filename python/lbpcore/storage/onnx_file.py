@@ -6,7 +6,7 @@ from types import ModuleType
 from typing import Any
 
 from lbpcore._extras import import_extra
-from lbpcore.storage.files import FilePath, read_limited
+from lbpcore.storage.files import FilePath, check_regular, read_limited
 
 _MAX_BYTES = 2**30
 
@@ -18,6 +18,7 @@ def runtime(purpose: str) -> ModuleType:
 
 
 def read_onnx(path: FilePath) -> bytes:
+    check_regular(path)
     return read_limited(path, _MAX_BYTES)
 
 

@@ -10,6 +10,7 @@ from lbpcore import _core
 from lbpcore._arguments import Array
 from lbpcore.faces import EYES, SIDE
 from lbpcore.faces.landmarks import MIRRORED, bundled_landmarker, eye_centres, to_pairs, to_points
+from lbpcore.storage.layout import Entry
 
 _STEP = 8
 _RADII = {"none": 2.0, "slope": 1.0, "edges": 1.0, "soft_edges": 4.0, "spots": 2.0}  # For each filter.
@@ -20,14 +21,14 @@ class Description:
     """The arrays of the core's `FaceDescriptor`. A model keeps its own, so its templates never change."""
 
     layout: ClassVar = {
-        "landmarker_shape": "f points 2",
-        "landmarker_stages": "i stages* 2",
-        "landmarker_weights": "f stages* moves* features*",
-        "shape": "f points 2",
-        "reach": "f 1",
-        "filters": "i channels",
-        "radii": "f channels",
-        "cells": "i cells 4",
+        "landmarker_shape": Entry(("points", 2)),
+        "landmarker_stages": Entry(("stages", 2), kinds="i", may_be_empty=True),
+        "landmarker_weights": Entry(("stages", "moves", "features"), may_be_empty=True),
+        "shape": Entry(("points", 2)),
+        "reach": Entry((1,)),
+        "filters": Entry(("channels",), kinds="i"),
+        "radii": Entry(("channels",)),
+        "cells": Entry(("cells", 4), kinds="i"),
     }
 
     landmarker_shape: Array

@@ -1,20 +1,15 @@
-"""A gallery's rows, and its file."""
+"""A gallery's rows, its record of removals, and the rule by which copies of both are merged."""
 
 import hashlib
 import json
+import time
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from lbpcore._arguments import Array
-from lbpcore.storage.files import FilePath
-from lbpcore.storage.layout import check_layout, damage_named
-from lbpcore.storage.model_file import Contents, write_model_file
-from lbpcore.storage.model_state import restore, state_of
-from lbpcore.verification.face_verifier import FaceVerifier
-
-_KIND = "Gallery"
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,54 +20,75 @@ class Enrolments:
     templates: Array
     ids: Array
     """A hash of each name and template, by which writers recognise each other's rows."""
+    times: Array
+    """When each was enrolled, in nanoseconds since 1970."""
 
     @classmethod
-    def of(cls, names: list[str], templates: Array) -> Self:
+    def of(cls, names: list[str], templates: Array, when: int) -> Self:
         rows = zip(names, templates.astype("<f4"), strict=True)
         ids = b"".join(hashlib.sha256(row.tobytes() + json.dumps(name).encode()).digest()[:8] for name, row in rows)
-        return cls(np.array(names, dtype=object), templates, np.frombuffer(ids, "<u8"))
+        times = np.full(len(names), when, np.int64)
+        return cls(np.array(names, dtype=object), templates, np.frombuffer(ids, "<u8"), times)
 
     @classmethod
     def joined(cls, parts: list[Self]) -> Self:
-        """A row that is repeated counts once."""
-        whole = cls(
-            *(np.concatenate([getattr(part, name) for part in parts]) for name in ("names", "templates", "ids"))
-        )
-        firsts = np.unique(whole.ids, return_index=True)[1]
-        return whole if len(firsts) == len(whole.ids) else whole.where(np.sort(firsts))
+        """A row that is repeated counts once, with its latest time."""
+        whole = cls(*map(np.concatenate, zip(*(vars(part).values() for part in parts), strict=True)))
+        latest = _latest_of_each(whole.ids, whole.times)
+        return whole if len(latest) == len(whole.ids) else whole.where(latest)
 
     def where(self, which: Array) -> Self:
-        return type(self)(self.names[which], self.templates[which], self.ids[which])
+        return type(self)(*(column[which] for column in vars(self).values()))
 
-    def named(self, names: set[str]) -> Array:
+    def named(self, names: Collection[str]) -> Array:
         return np.array([name in names for name in self.names], bool)
 
 
-def write_gallery(path: FilePath, verifier: FaceVerifier, far: float, rows: Enrolments) -> None:
-    """The model goes in too, so that the file works whatever later releases bundle."""
-    values, arrays = state_of(verifier)
-    contents = {"far": far, "names": rows.names.tolist(), "verifier": values}
-    write_model_file(path, _KIND, contents, arrays | {"templates": rows.templates, "ids": rows.ids})
+@dataclass(frozen=True, eq=False)
+class Removals:
+    """The id of each row that was removed, and when. An id gives away neither the name nor the template."""
+
+    ids: Array
+    times: Array
+
+    @classmethod
+    def none(cls) -> Self:
+        return cls(np.empty(0, np.uint64), np.empty(0, np.int64))
+
+    def __or__(self, other: Self) -> Self:
+        ids, times = np.concatenate([self.ids, other.ids]), np.concatenate([self.times, other.times])
+        latest = _latest_of_each(ids, times)
+        return type(self)(ids[latest], times[latest])
 
 
-def read_gallery(
-    path: FilePath, contents: Contents, verifier: FaceVerifier | None
-) -> tuple[FaceVerifier, float, Enrolments]:
-    """With the file's own model, unless `verifier` is given, which must make the same templates."""
-    kind, values, arrays = contents
-    if kind != _KIND:
-        raise ValueError(f"{path} holds a {kind}, not a gallery")
-    with damage_named(path):
-        names, templates, ids = values["names"], arrays.pop("templates"), arrays.pop("ids")
-        own = restore(FaceVerifier, values["verifier"], arrays)
-        check_layout({"far": "f"}, values, {})
-        own.threshold_at_far(values["far"])
-        if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
-            raise ValueError("its names are not a list of text")
-        wanted = "float32", (len(names), len(own.projection_.offsets)), "uint64", (len(names),)
-        if (templates.dtype.name, templates.shape, ids.dtype.name, ids.shape) != wanted:
-            raise ValueError("its templates do not fit its names and its model")
-    rows = Enrolments(np.array(names, dtype=object), templates, ids)
-    if verifier is not None and verifier.fingerprint() != own.fingerprint():
-        raise ValueError(f"{path} was made with another model, whose templates mean nothing to this one")
-    return verifier or own, values["far"], rows
+def removal_times(rows: Enrolments, removals: Removals, people: Mapping[str, int]) -> dict[str, int]:
+    """When each person was last removed: by `people`, or by the record of any of their rows among these."""
+    times = dict(people)
+    _, in_rows, in_record = np.intersect1d(rows.ids, removals.ids, return_indices=True)
+    for name, when in zip(rows.names[in_rows], removals.times[in_record].tolist(), strict=True):
+        times[name] = max(when, times.get(name, when))
+    return times
+
+
+def apply_removals(rows: Enrolments, removals: Removals, people: Mapping[str, int]) -> tuple[Enrolments, Removals]:
+    """The rows that stay, and the record with those that go.
+
+    A removal is of a person, so it takes every row of that name which was enrolled by then, recorded or not.
+    """
+    removed_at = removal_times(rows, removals, people)
+    if not removed_at:
+        return rows, removals
+    limits = np.array([removed_at.get(name, -1) for name in rows.names], np.int64)
+    gone = rows.times <= limits
+    return rows.where(~gone), removals | Removals(rows.ids[gone], limits[gone])
+
+
+def time_after(*earlier: Array | int) -> int:
+    """The present, but later than all of these, so that a clock which is behind cannot reverse the order of events."""
+    return max(time.time_ns(), *(int(np.max(each, initial=0)) + 1 for each in earlier))
+
+
+def _latest_of_each(ids: Array, times: Array) -> Array:
+    """The index of each id's latest entry, in the order of the entries."""
+    order = np.argsort(-times, kind="stable")
+    return np.sort(order[np.unique(ids[order], return_index=True)[1]])

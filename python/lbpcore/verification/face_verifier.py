@@ -18,6 +18,7 @@ from lbpcore._runtime import Progress, execution, progress_callback
 from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.faces import SIDE
 from lbpcore.io.people import Pairs, draw_pairs
+from lbpcore.storage.layout import REAL, Entry
 from lbpcore.storage.model_file import read_model_file
 from lbpcore.storage.model_state import arrays_of, restore
 from lbpcore.verification.description import Description, standard_description
@@ -60,7 +61,7 @@ class FaceVerifier(Verifier):
         None if there are too few people for that.
     """
 
-    layout: ClassVar = {"threshold_": "fiu?"}
+    layout: ClassVar = {"threshold_": Entry(kinds=REAL, optional=True)}
 
     parts: ClassVar = {"description_": Description, "projection_": Projection, "false_accepts_": FalseAccepts}
     false_accepts_: FalseAccepts | None

@@ -6,6 +6,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from lbpcore._arguments import Array
+from lbpcore.storage.layout import Entry
 
 _POINTS = 200
 _LAST_COUNT = 30  # Fewer scores than this give too rough a rate.
@@ -17,7 +18,7 @@ _FAR_LEVEL = 8.0  # Its tanh is as near to 1 as float32 cosines come.
 class FalseAccepts:
     """A curve through measured rates, which goes on beyond them with an exponential tail in artanh(score)."""
 
-    layout: ClassVar = {"levels": "f levels", "log_rates": "f levels"}
+    layout: ClassVar = {"levels": Entry(("levels",)), "log_rates": Entry(("levels",))}
     optional: ClassVar = True
 
     levels: Array

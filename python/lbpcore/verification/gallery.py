@@ -3,6 +3,7 @@
 import copy
 import threading
 import unicodedata
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -13,22 +14,33 @@ from numpy.typing import ArrayLike
 from lbpcore._arguments import Array, real_array
 from lbpcore.distances import nearest_neighbors
 from lbpcore.faces import Detector, align
-from lbpcore.faces.photos import Photo
-from lbpcore.storage.files import FilePath
+from lbpcore.images.reading import Photo
+from lbpcore.storage.files import FilePath, make_folder
 from lbpcore.storage.model_file import Contents, read_model_file
-from lbpcore.verification.enrolments import Enrolments, read_gallery, write_gallery
+from lbpcore.verification.enrolments import Enrolments, Removals, apply_removals, removal_times, time_after
 from lbpcore.verification.face_verifier import FaceVerifier
+from lbpcore.verification.gallery_file import StoredGallery, read_gallery, write_gallery
 
 _MAX_NAME = 256
 
 
 class Match(NamedTuple):
+    """Who a face is, and its score with the best of that person's templates."""
+
     name: str
     score: float
 
 
+class _Snapshot(NamedTuple):
+    """What a file held when a gallery last read or wrote it."""
+
+    ids: Array
+    time: int
+    far: float
+
+
 class Gallery:
-    """People's templates, and no photo. Several threads may use it at once.
+    """People's names and templates. Several threads may use it at once.
 
     Parameters
     ----------
@@ -45,10 +57,12 @@ class Gallery:
         self._verifier.threshold_at_far(far)
         self.far = float(far)
         self._lock = threading.RLock()
-        self._parts = [Enrolments.of([], np.empty((0, len(self._verifier.projection_.offsets)), np.float32))]
-        self._removed: list[str] = []
-        # For each file, the rows that it had and the number of removals so far, when it was last read or written.
-        self._seen: dict[Path, tuple[Array, int]] = {}
+        self._parts = [Enrolments.of([], np.empty((0, len(self._verifier.projection_.offsets)), np.float32), 0)]
+        self._removals = Removals.none()
+        self._removed_people: dict[str, int] = {}  # No file holds these names.
+        self._unsaved_removals: set[str] = set()
+        self._snapshots: dict[Path, _Snapshot] = {}
+        self._time = 0  # Of the latest enrolment or removal that it knows of.
 
     @classmethod
     def load(cls, path: FilePath, verifier: FaceVerifier | None = None) -> Self:
@@ -57,27 +71,52 @@ class Gallery:
 
     @classmethod
     def _of_file(cls, path: FilePath, contents: Contents, verifier: FaceVerifier | None) -> Self:
-        model, far, rows = read_gallery(path, contents, verifier)
-        gallery = cls(model, far)
-        gallery._parts, gallery._seen = [rows], {Path(path).resolve(): (rows.ids, 0)}
+        stored = read_gallery(path, contents, verifier)
+        gallery = cls(stored.verifier, stored.far)
+        gallery._adopt(Path(path).resolve(), stored)
         return gallery
 
     def save(self, path: FilePath) -> None:
-        """Merge this gallery's changes into the file, and take in what others have added to it or removed from it."""
+        """Merge this gallery's changes into the file, and take in what others have added to it or removed from it.
+
+        A new file is readable by its owner alone.
+        """
+        self._verifier.threshold_at_far(self.far)
         target = Path(path).resolve()
+        make_folder(target.parent, durable=True)
         with self._lock, FileLock(target.with_name(f".{target.name}.lock")):
-            rows = self._rows()
+            merged = StoredGallery(self._verifier, float(self.far), self._rows(), self._removals)
             if target.exists():
-                _, far, theirs = read_gallery(path, read_model_file(path), self._verifier)
-                self.far = self.far if target in self._seen else min(self.far, far)
-                seen, removals = self._seen.get(target, (rows.ids[:0], 0))
-                removed = set(self._removed[removals:])
-                kept = ~(theirs.named(removed) | np.isin(theirs.ids, np.setdiff1d(seen, rows.ids)))
-                rows = Enrolments.joined(
-                    [theirs.where(kept), rows.where(rows.named(removed) | ~np.isin(rows.ids, seen))]
-                )
-            write_gallery(path, self._verifier, self.far, rows)
-            self._parts, self._seen[target] = [rows], (rows.ids, len(self._removed))
+                theirs = read_gallery(path, read_model_file(path), self._verifier)
+                self._renew_unsaved_removals(theirs)
+                merged = self._merged(theirs, self._snapshots.get(target))
+            write_gallery(path, merged)
+            self._adopt(target, merged)
+
+    def _renew_unsaved_removals(self, theirs: StoredGallery) -> None:
+        """A removal takes all that the file has of that person when it is saved, but not what was added here since."""
+        if self._unsaved_removals:
+            rows, when = self._rows(), time_after(self._time, theirs.rows.times, theirs.removals.times)
+            self._removed_people |= dict.fromkeys(self._unsaved_removals, when)
+            self._parts = [replace(rows, times=np.where(rows.named(self._unsaved_removals), when + 1, rows.times))]
+            self._time = when + 1
+
+    def _merged(self, theirs: StoredGallery, before: _Snapshot | None) -> StoredGallery:
+        rows, far = self._rows(), min(float(self.far), theirs.far)
+        if before:
+            # The file still has each row that it had, unless it was replaced. Its word on those rows stands.
+            rows = rows.where(~np.isin(rows.ids, before.ids) | (rows.times > before.time))
+            # A change of the rate on one side stands, and of two changes the stricter.
+            far = min({float(self.far), theirs.far} - {before.far}, default=far)
+        joined, removals = Enrolments.joined([theirs.rows, rows]), self._removals | theirs.removals
+        people = removal_times(self._rows(), removals, self._removed_people)
+        return StoredGallery(self._verifier, far, *apply_removals(joined, removals, people))
+
+    def _adopt(self, path: Path, stored: StoredGallery) -> None:
+        self.far, self._parts, self._removals = stored.far, [stored.rows], stored.removals
+        self._time = int(max(self._time, stored.rows.times.max(initial=0), stored.removals.times.max(initial=0)))
+        self._snapshots[path] = _Snapshot(stored.rows.ids, self._time, stored.far)
+        self._unsaved_removals = set()
 
     @property
     def verifier(self) -> FaceVerifier:
@@ -103,18 +142,21 @@ class Gallery:
         rows = self._checked(templates)
         if isinstance(names, str) or len(names) != len(rows):
             raise ValueError(f"names must be a list with one for each of the {len(rows)} templates")
-        added = Enrolments.of(list(map(checked_name, names)), rows)
+        tidy = list(map(checked_name, names))
         with self._lock:
-            self._parts.append(added)
+            self._time = time_after(self._time)
+            self._parts.append(Enrolments.of(tidy, rows, self._time))
 
     def remove(self, name: str) -> None:
-        """Forget a person. After `save`, the file has nothing of them."""
+        """Forget a person. After `save` the file has neither name nor template, and no older copy brings them back."""
+        tidy = checked_name(name)
         with self._lock:
-            rows = self._rows()
-            if not (theirs := rows.named({checked_name(name)})).any():
+            if not self._rows().named({tidy}).any():
                 raise ValueError(f"{name!r} is not in the gallery")
-            self._parts = [rows.where(~theirs)]
-            self._removed.append(checked_name(name))
+            self._time = self._removed_people[tidy] = time_after(self._time)
+            self._unsaved_removals.add(tidy)
+            rows, self._removals = apply_removals(self._rows(), self._removals, {tidy: self._time})
+            self._parts = [rows]
 
     def identify(self, photo: Photo, *, detector: Detector | None = None) -> Match | None:
         """Who the photo's most prominent face is, or None for someone unknown. No face is a ValueError."""
@@ -153,7 +195,7 @@ class Gallery:
 
     def _checked(self, templates: ArrayLike) -> Array:
         rows, length = (
-            np.array(real_array("templates", templates), np.float32, ndmin=2),
+            np.array(real_array("templates", templates), np.float32, order="C", ndmin=2),
             len(self._verifier.projection_.offsets),
         )
         if rows.shape[1:] != (length,) or not np.allclose(np.einsum("ij,ij->i", rows, rows), 1, atol=1e-3):

@@ -18,6 +18,7 @@ from lbpcore.faces import COMPONENTS, SIDE
 from lbpcore.io.people import Pairs
 from lbpcore.learning.arguments import Seed, draw_seed
 from lbpcore.learning.kmeans import ClusterMetric, KMeans, Seeding
+from lbpcore.storage.layout import REAL, Entry
 from lbpcore.verification.verifier import (
     Verifier,
     aligned_faces,
@@ -67,11 +68,11 @@ class LBPFaces(Verifier):
     """
 
     layout: ClassVar = {
-        "centroids_": "f 7 clusters 256",
-        "means_": "f? 7 clusters",
-        "whitening_": "f? 7 clusters clusters",
-        "weights_": "fiu 7",
-        "threshold_": "fiu?",
+        "centroids_": Entry((7, "clusters", 256)),
+        "means_": Entry((7, "clusters"), optional=True),
+        "whitening_": Entry((7, "clusters", "clusters"), optional=True),
+        "weights_": Entry((7,), kinds=REAL),
+        "threshold_": Entry(kinds=REAL, optional=True),
     }
 
     means_: Array | None

@@ -11,12 +11,13 @@ from lbpcore import _core
 from lbpcore._arguments import Array
 from lbpcore._runtime import execution
 from lbpcore.distances import nearest_neighbors
+from lbpcore.storage.layout import Entry
 from lbpcore.verification.verifier import unit_vectors
 
 _CELL_COMPONENTS = 16
 _DAMPING = 10.0  # Of the mean variance, added to each before whitening.
 _PAIR_DAMPING = 0.4
-_PAIRS_FOR_A_FACE = 0.4
+_PAIRS_PER_FACE = 0.4
 _NEIGHBOURS = 5
 
 
@@ -24,7 +25,11 @@ _NEIGHBOURS = 5
 class Projection:
     """The arrays of the core's `FaceProjection`. The large ones are float16, in memory as in a file."""
 
-    layout: ClassVar = {"cell_weights": "f reduced bins", "weights": "f entries reduced", "offsets": "f entries"}
+    layout: ClassVar = {
+        "cell_weights": Entry(("reduced", "bins")),
+        "weights": Entry(("entries", "reduced")),
+        "offsets": Entry(("entries",)),
+    }
 
     cell_weights: Array
     weights: Array
@@ -61,7 +66,7 @@ def learn_projection(
     weights = (directions / np.sqrt(variances + floor)).astype(np.float32)
 
     whitened = unit_vectors(reduced @ weights)
-    wanted = round(_PAIRS_FOR_A_FACE * len(chosen)) - len(genuine)
+    wanted = round(_PAIRS_PER_FACE * len(chosen)) - len(genuine)
     pairs = np.concatenate([genuine, _likely_pairs(whitened, wanted, n_threads)])
     differences = np.subtract(*whitened[pairs.T], dtype=np.float64)
     spreads, axes = eigh(differences.T @ differences)

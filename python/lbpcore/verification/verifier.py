@@ -11,12 +11,14 @@ from sklearn.utils.validation import check_is_fitted
 
 from lbpcore._arguments import Array, real_array
 from lbpcore.faces import SIDE, Detector, align
-from lbpcore.faces.photos import Photo
+from lbpcore.images.reading import Photo
 from lbpcore.io.people import Pairs
 from lbpcore.metrics import verification
 
 
 class Decision(NamedTuple):
+    """Whether two photos show one person, and the score that says so."""
+
     score: float
     """Higher is more alike."""
     same: bool

@@ -2,10 +2,17 @@
 
 import click
 
-from lbpcore.cli.train.inverters import dictionary, inverter
-from lbpcore.cli.train.verifiers import lbp_faces, verifier
+from lbpcore.cli.groups import LazyGroup
 
 
-@click.group(commands=[dictionary, inverter, lbp_faces, verifier])
+@click.group(
+    cls=LazyGroup,
+    summaries={
+        "dictionary": ("train.inverters", "Learn a coupled dictionary from aligned faces."),
+        "inverter": ("train.inverters", "Train the neural inverter."),
+        "lbp-faces": ("train.verifiers", "Learn the paper's LBP-Faces verifier."),
+        "verifier": ("train.verifiers", "Learn a face verifier like the bundled one."),
+    },
+)
 def train() -> None:
     """Train a model on a folder of images."""

@@ -1,21 +1,15 @@
 """`lbpcore train dictionary` and `train inverter`."""
 
-from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
-import numpy as np
 
-from lbpcore._arguments import Array
-from lbpcore._extras import import_extra
-from lbpcore.cli import choices, options
-from lbpcore.cli.batch import Batch
-from lbpcore.cli.reporting import on_terminal
+from lbpcore.cli import options
+from lbpcore.cli.batches import finish, new_batch
+from lbpcore.cli.models import dictionary_from
 from lbpcore.cli.train import common
-
-_LARGEST_OWN_SIZE = 128
-_FALLBACK_SIZE = 32
+from lbpcore.workflows.training_inverters import FALLBACK_SIZE, LARGEST_OWN_SIZE, train_dictionary, train_network
 
 
 @click.command()
@@ -28,7 +22,7 @@ _FALLBACK_SIZE = 32
     "--size",
     type=options.SIDE,
     help=f"Resize each face's central square to this side. By default, faces that share one size of at most "
-    f"{_LARGEST_OWN_SIZE} pixels keep it, and others become {_FALLBACK_SIZE}.",
+    f"{LARGEST_OWN_SIZE} pixels keep it, and others become {FALLBACK_SIZE}.",
 )
 @options.dictionary_settings
 @options.common
@@ -47,34 +41,13 @@ def dictionary(
 
     They are the images in FOLDER, or an array from `lbpcore pack`, which need not fit in memory.
     """
-    from lbpcore.images.reading import IMAGE_SUFFIXES
-    from lbpcore.io.packed import map_array, spread_array
-    from lbpcore.models import save
-    from lbpcore.storage.files import find_files
-
-    if size and folder.is_file():
-        raise click.UsageError("--size is for a folder; give it to `lbpcore pack`")
-    if scheduler and folder.is_dir():
-        raise click.UsageError("--scheduler is for an array from `lbpcore pack`")
-    paths = find_files(folder, IMAGE_SUFFIXES) if folder.is_dir() else [folder]
-    common.check_output(output, force, paths)
-    model = choices.dictionary_from(settings, threads)
-    batch = Batch(threads)
-    faces = _read_faces(paths, size, batch) if folder.is_dir() else (spread_array if scheduler else map_array)(folder)
-    if folder.is_dir() and len(faces) == 0:
-        raise ValueError(f"no image in {folder} can be read")
-    if faces.dtype.kind not in "buif" or faces.ndim != 3:
-        raise ValueError(
-            f"{folder} holds {faces.dtype} of shape {faces.shape}, not grey faces of (count, height, width)"
-        )
-    cluster = (
-        import_extra("distributed", "dask", "Training on a cluster").Client(scheduler) if scheduler else nullcontext()
+    batch, model = new_batch(threads), dictionary_from(settings, threads)
+    count, height, width = train_dictionary(
+        folder, output, model, batch, size=size, scheduler=scheduler, checkpoint_every=checkpoint_every, force=force
     )
-    with cluster, common.resumable(output, checkpoint_every) as checkpoint:
-        save(model.fit(faces, checkpoint=checkpoint), output)
-    count, height, width = faces.shape
     atoms = len(model.glyph_atoms_)
-    batch.finish(
+    finish(
+        batch,
         {
             "model": str(output),
             "faces": count,
@@ -97,60 +70,9 @@ def dictionary(
 @common.checkpoint_every
 @options.seed
 @options.common
-def inverter(
-    folder: Path,
-    output: Path,
-    people: Path | None,
-    start: Path | None,
-    steps: int,
-    checkpoint_every: float,
-    random_state: int,
-    threads: int | None,
-    force: bool,
-    as_json: bool,
-) -> None:
+def inverter(folder: Path, output: Path, steps: int, threads: int | None, as_json: bool, **settings: Any) -> None:
     """Train the neural inverter on photos with a face in the middle, for `lbpcore invert --model`."""
-    from lbpcore.images.reading import IMAGE_SUFFIXES
-    from lbpcore.inversion.neural.crops import read_training_photo
-    from lbpcore.io import lfw
-    from lbpcore.storage.files import atomic_write, find_files
-
-    if output.suffix.lower() != ".onnx":
-        raise click.UsageError(f"{output} must end in .onnx")
-    paths = lfw.image_paths(folder, lfw.read_people(people)) if people else find_files(folder, IMAGE_SUFFIXES)
-    common.check_output(output, force, paths)
-    for package in ("torch", "onnxscript"):
-        import_extra(package, "train", "training the neural inverter")
-    from lbpcore.inversion.neural import network_file, training
-
-    choices.inverter_from("neural", start, threads)
-    first = network_file.from_onnx(start.read_bytes()) if start else None
-    batch = Batch(threads)
-    photos = list(batch.each("Reading", read_training_photo, paths).values())
-    if not photos:
-        raise ValueError(f"no image in {folder} can be read")
-    with common.resumable(output, checkpoint_every) as checkpoint:
-        network, losses = training.train(photos, first, steps, random_state, threads, on_terminal(), checkpoint)
-        with atomic_write(output, durable=True) as file:
-            file.write(network_file.to_onnx(network))
-    result = {"model": str(output), "photos": len(photos), "losses": losses}
-    batch.finish(result, as_json, f"Wrote {output}: {steps} steps on {len(photos)} photos")
-
-
-def _read_faces(paths: list[Path], size: int | None, batch: Batch) -> Array:
-    """One array of faces: uint8 if every file is, and else uint16."""
-    from lbpcore.images.reading import read_grey
-    from lbpcore.images.resizing import fit_square
-
-    def read(path: Path) -> Array:
-        pixels = read_grey(path)
-        if pixels.dtype not in (np.uint8, np.uint16):
-            raise ValueError(f"{path} has {pixels.dtype} pixels, whose white is unknown; save it with 8 or 16 bits")
-        return fit_square(pixels, size or _FALLBACK_SIZE) if size or max(pixels.shape) > _LARGEST_OWN_SIZE else pixels
-
-    faces = list(batch.each("Reading", read, paths).values())
-    if len({face.shape for face in faces}) > 1:
-        faces = [fit_square(face, _FALLBACK_SIZE) for face in faces]
-    if len({face.dtype for face in faces}) > 1:
-        faces = [face * np.uint16(257) if face.dtype == np.uint8 else face for face in faces]
-    return np.array(faces)
+    batch = new_batch(threads)
+    count, losses = train_network(folder, output, batch, steps=steps, **settings)
+    result = {"model": str(output), "photos": count, "losses": losses}
+    finish(batch, result, as_json, f"Wrote {output}: {steps} steps on {count} photos")

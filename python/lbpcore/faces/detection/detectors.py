@@ -4,11 +4,13 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from types import ModuleType
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
+from lbpcore import _core
 from lbpcore._extras import import_extra
 
 Box: TypeAlias = tuple[float, float, float, float]
@@ -32,12 +34,23 @@ class Detector(Protocol):
     def __call__(self, image: NDArray[np.uint8], /) -> Iterable[Face | Box]: ...
 
 
+def check_detector(detector: Detector) -> None:
+    """Fails now, and not for each photo of a batch, if its package or its model is missing."""
+    detector(np.zeros((64, 64), np.uint8))
+
+
+def load_dlib(purpose: str) -> ModuleType:
+    if _core.lacks_avx():
+        raise ImportError(f"{purpose} needs dlib, whose wheels need a CPU with AVX, and this one has none")
+    return import_extra("dlib", "face", purpose)
+
+
 _dlib_lock = threading.Lock()  # Its detector keeps the image that it is scanning.
 
 
 @cache
 def _hog() -> Any:
-    return import_extra("dlib", "face", "Finding faces").get_frontal_face_detector()
+    return load_dlib("Finding faces").get_frontal_face_detector()
 
 
 @dataclass(frozen=True)

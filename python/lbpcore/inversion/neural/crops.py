@@ -6,8 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from lbpcore.descriptors.pixels import eight_bits
-from lbpcore.images.reading import read_grey
+from lbpcore.images.reading import read_grey_bytes
 from lbpcore.images.resizing import fit_square
 from lbpcore.storage.files import FilePath
 
@@ -17,7 +16,7 @@ _FACE_SIDE = 128
 
 def read_training_photo(path: FilePath) -> Image.Image:
     """The central square, in grey of 8 bits."""
-    pixels = eight_bits(str(path), read_grey(path))
+    pixels = read_grey_bytes(path)
     return Image.fromarray(fit_square(pixels, min(*pixels.shape, _PHOTO_SIDE)))
 
 

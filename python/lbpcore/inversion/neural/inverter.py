@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lbpcore._arguments import Array
-from lbpcore._parallel import map_files
+from lbpcore._parallel import map_parallel
 from lbpcore._runtime import Progress, thread_count
 from lbpcore._tiles import Tile, tiles
 from lbpcore.descriptors.codes import Border
@@ -31,39 +31,47 @@ def _bundled() -> bytes:
     return (files("lbpcore") / "data" / "inverter.onnx").read_bytes()
 
 
-def invert_neural(
-    codes: Array, pattern: Pattern, border: Border, model: FilePath | None, n_threads: int | None, progress: Progress
-) -> NDArray[np.uint8]:
-    """`invert` for checked codes of shape (count, height, width)."""
-    if pattern.mapping != "raw" or not set(ADJACENT) <= set(pattern.offsets):
-        raise ValueError(
-            f"the neural inverter reads square patterns, not {pattern}; the direct one takes any raw codes"
-        )
-    runtime("The neural inverter")
-    threads = thread_count(n_threads)
-    pieces = tiles(codes.shape, _TILE_SIDE, _TILE_MARGIN, _BATCH_PIXELS)
-    # Large tiles go one at a time, so that memory does not grow with the threads.
-    pixels = codes.shape[1] * codes.shape[2]
-    inner_threads = threads if pixels >= _THREADED_PIXELS else 1
-    session = open_session(
-        model or "the bundled inverter", _bundled() if model is None else read_onnx(model), inner_threads
-    )
-    metadata = session.get_modelmeta().custom_metadata_map
-    if metadata.get("kind") != FORMAT["kind"]:
-        raise ValueError(f"{model} is not a model from `lbpcore train inverter`")
-    if metadata != metadata | FORMAT:
-        raise ValueError(f"{model} is from a newer lbpcore; upgrade this one")
-    images = np.empty(codes.shape, np.uint8)
+class NeuralInverter:
+    """An `Inverter` that runs the bundled network, or the one in the file `model`."""
 
-    def run(tile: Tile) -> None:
-        planes = signed_planes(codes[tile.images, *tile.seen], pattern)
-        (grey,) = session.run(None, {"planes": planes})
-        if pixels <= _MIRRORED_PIXELS:
-            grey = (grey + session.run(None, {"planes": mirrored(planes)})[0][..., ::-1]) / 2
-        images[tile.images, *tile.kept] = np.rint(255 * grey[:, 0, *tile.inner].clip(0, 1))
+    pattern = None
 
-    map_files(run, pieces, threads // inner_threads, progress, "Inverting")
-    if border != "valid":
-        return images
-    dy, dx = pattern.reach
-    return np.pad(images, ((0, 0), (dy, dy), (dx, dx)), "edge" if images.size else "constant")
+    def __init__(self, model: FilePath | None, n_threads: int | None, progress: Progress) -> None:
+        runtime("The neural inverter")
+        self._name, self._network = model or "the bundled inverter", _bundled() if model is None else read_onnx(model)
+        self._n_threads, self._progress = n_threads, progress
+        if model is not None:
+            metadata = open_session(model, self._network).get_modelmeta().custom_metadata_map
+            if metadata.get("kind") != FORMAT["kind"]:
+                raise ValueError(f"{model} is not a model from `lbpcore train inverter`")
+            if metadata != metadata | FORMAT:
+                raise ValueError(f"{model} is from a newer lbpcore; upgrade this one")
+
+    def check(self, shape: tuple[int, ...], pattern: Pattern) -> None:
+        if pattern.mapping != "raw" or not set(ADJACENT) <= set(pattern.offsets):
+            raise ValueError(
+                f"the neural inverter reads square patterns, not {pattern}; the direct one takes any raw codes"
+            )
+
+    def invert(self, glyphs: Array, pattern: Pattern, border: Border = "edge") -> NDArray[np.uint8]:
+        self.check(glyphs.shape[1:], pattern)
+        threads = thread_count(self._n_threads)
+        # Large tiles go one at a time, so that memory does not grow with the threads.
+        pixels = glyphs.shape[1] * glyphs.shape[2]
+        inner_threads = threads if pixels >= _THREADED_PIXELS else 1
+        session = open_session(self._name, self._network, inner_threads)
+        images = np.empty(glyphs.shape, np.uint8)
+
+        def run(tile: Tile) -> None:
+            planes = signed_planes(glyphs[tile.images, *tile.seen], pattern)
+            (grey,) = session.run(None, {"planes": planes})
+            if pixels <= _MIRRORED_PIXELS:
+                grey = (grey + session.run(None, {"planes": mirrored(planes)})[0][..., ::-1]) / 2
+            images[tile.images, *tile.kept] = np.rint(255 * grey[:, 0, *tile.inner].clip(0, 1))
+
+        pieces = tiles(glyphs.shape, _TILE_SIDE, _TILE_MARGIN, _BATCH_PIXELS)
+        map_parallel(run, pieces, threads // inner_threads, self._progress, "Inverting")
+        if border != "valid":
+            return images
+        dy, dx = pattern.reach
+        return np.pad(images, ((0, 0), (dy, dy), (dx, dx)), "edge" if images.size else "constant")

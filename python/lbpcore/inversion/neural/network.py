@@ -36,7 +36,7 @@ class Residual(nn.Module):  # type: ignore[misc]
         return maps + change
 
 
-class Inverter(nn.Module):  # type: ignore[misc]
+class UNet(nn.Module):  # type: ignore[misc]
     """A U-Net from bit planes (count, 8, height, width) to grey levels of 0 to 1, for any height and width."""
 
     def __init__(self) -> None:

@@ -9,10 +9,10 @@ import torch
 from onnx.reference import ReferenceEvaluator
 
 from lbpcore.inversion.neural.inverter import FORMAT
-from lbpcore.inversion.neural.network import Convolution, Inverter
+from lbpcore.inversion.neural.network import Convolution, UNet
 
 
-def to_onnx(network: Inverter) -> bytes:
+def to_onnx(network: UNet) -> bytes:
     """The file's contents. It holds the weights as float16, and computes in float32."""
     free = torch.export.Dim.DYNAMIC
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
@@ -44,9 +44,9 @@ def to_onnx(network: Inverter) -> bytes:
     return bytes(model.SerializeToString())
 
 
-def from_onnx(data: bytes) -> Inverter:
+def from_onnx(data: bytes) -> UNet:
     """The exporter keeps no names, so convolutions are matched by the order in which they run."""
-    model, network, planes = onnx.load_from_string(data), Inverter(), torch.zeros(1, 8, 1, 1)
+    model, network, planes = onnx.load_from_string(data), UNet(), torch.zeros(1, 8, 1, 1)
     layers: list[Convolution] = []
     hooks = [
         module.register_forward_pre_hook(lambda layer, _: layers.append(layer))

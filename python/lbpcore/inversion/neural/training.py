@@ -16,7 +16,7 @@ from lbpcore._runtime import Progress, progress_callback, thread_count
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.inversion.neural.crops import random_crops
-from lbpcore.inversion.neural.network import Inverter
+from lbpcore.inversion.neural.network import UNet
 from lbpcore.inversion.neural.planes import signed_planes
 from lbpcore.storage.checkpoint import Checkpoint
 
@@ -39,18 +39,18 @@ _DECAY = 0.1
 
 def train(
     photos: Sequence[Image.Image],
-    start: Inverter | None,
+    start: UNet | None,
     steps: int,
     seed: int,
     n_threads: int | None,
     progress: Progress,
     checkpoint: Checkpoint,
-) -> tuple[Inverter, list[float]]:
+) -> tuple[UNet, list[float]]:
     """The network, and each step's loss. `photos` are as `random_crops` takes them. A `start` is refined."""
     torch.set_num_threads(thread_count(n_threads))
     torch.manual_seed(seed)
     rng = np.random.default_rng(seed)
-    network, recipe = (Inverter(), _FRESH) if start is None else (start, _REFINING)
+    network, recipe = (UNet(), _FRESH) if start is None else (start, _REFINING)
     hidden = [weight for name, weight in network.named_parameters() if weight.ndim == 2 and "head" not in name]
     others = [weight for name, weight in network.named_parameters() if weight.ndim != 2 or "head" in name]
     optimisers = [
@@ -85,7 +85,7 @@ def train(
     return network.eval(), losses
 
 
-def _arrays(network: Inverter, optimisers: list[torch.optim.Optimizer]) -> dict[str, Array]:
+def _arrays(network: UNet, optimisers: list[torch.optim.Optimizer]) -> dict[str, Array]:
     """The weights by name, and each optimiser's state for them as "name/optimiser/entry"."""
     arrays = {}
     for name, weight in network.named_parameters():
@@ -97,7 +97,7 @@ def _arrays(network: Inverter, optimisers: list[torch.optim.Optimizer]) -> dict[
     return arrays
 
 
-def _restore(network: Inverter, optimisers: list[torch.optim.Optimizer], arrays: dict[str, Array]) -> None:
+def _restore(network: UNet, optimisers: list[torch.optim.Optimizer], arrays: dict[str, Array]) -> None:
     for key, array in arrays.items():
         name, *rest = key.split("/")
         weight = network.get_parameter(name)
@@ -107,7 +107,7 @@ def _restore(network: Inverter, optimisers: list[torch.optim.Optimizer], arrays:
             weight.data.copy_(torch.tensor(array))
 
 
-def _loss(network: Inverter, crops: NDArray[np.uint8], ssim_weight: float) -> Tensor:
+def _loss(network: UNet, crops: NDArray[np.uint8], ssim_weight: float) -> Tensor:
     """The logarithm of each crop's squared error, which is its PSNR but for scale and sign, less its SSIM."""
     planes = torch.from_numpy(signed_planes(lbp(crops, n_threads=1), Pattern.square()))
     truth = torch.from_numpy(crops)[:, None] / 255

@@ -1,25 +1,13 @@
-"""`lbpcore info` and `lbpcore demo`."""
+"""`lbpcore demo`."""
 
 from pathlib import Path
 
 import click
 
-from lbpcore import _core, _runtime
 from lbpcore.cli import options
 from lbpcore.cli.reporting import announce, on_terminal
-
-
-@click.command()
-@click.option("--cmake-dir", is_flag=True, help="Show only the folder of the C++ library's CMake package.")
-@options.as_json
-def info(cmake_dir: bool, as_json: bool) -> None:
-    """Show the version, instruction set and threads in use."""
-    if cmake_dir:
-        folder = str(Path(_core.__file__).with_name("lib") / "cmake" / "lbpcore")
-        announce({"cmake_dir": folder}, as_json, folder)
-        return
-    facts = _runtime.info()
-    announce(facts, as_json, *(f"{name}: {value}" for name, value in facts.items()))
+from lbpcore.experiments.demo import run
+from lbpcore.workflows.outputs import check_writable
 
 
 @click.command()
@@ -27,9 +15,6 @@ def info(cmake_dir: bool, as_json: bool) -> None:
 @options.common
 def demo(output: Path, threads: int | None, force: bool, as_json: bool) -> None:
     """Code a bundled portrait under a random key, recover the key, and run all three inverters."""
-    from lbpcore.cli.outputs import check_writable
-    from lbpcore.experiments.demo import run
-
     check_writable(output / "demo.png", force)
     result = run(output / "demo.png", threads, on_terminal())
 

@@ -1,0 +1,152 @@
+"""Hiding the faces in files, and bringing them back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from lbpcore._errors import UsageError
+from lbpcore.images.folders import start_of
+from lbpcore.images.png_chunks import SIGNATURE
+from lbpcore.images.writing import encode_png
+from lbpcore.inversion.inverter import Method, load_inverter
+from lbpcore.privacy import glyph
+from lbpcore.privacy.boxes import Rectangle, rectangles
+from lbpcore.privacy.envelope import Scheme, has_envelope
+from lbpcore.privacy.hiding import hide, read_original, restore
+from lbpcore.privacy.keys import key_bytes
+from lbpcore.privacy.preview import draw_preview
+from lbpcore.privacy.search import check_detectors, find_faces
+from lbpcore.storage.files import FilePath, remove_dead_drafts
+from lbpcore.workflows.batch import Batch, errors_about
+from lbpcore.workflows.outputs import Destination, Task, check_not_inputs, find_sources, is_signed
+
+_PREVIEW_SOFTWARE = "lbpcore preview"
+_PHOTOS_PER_PROCESS = 2
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What to cover in each photo."""
+
+    boxes: Sequence[Sequence[float]] = ()
+    search: bool = True
+    faces: Sequence[int] | None = None
+    """The only faces to cover, counted from 1 at the left."""
+    detector_model: Path | None = None
+
+
+class Covering(NamedTuple):
+    """What was done to one photo."""
+
+    faces: list[Rectangle]
+    covered: list[Rectangle]
+    uncovered: list[Rectangle]
+
+
+def hide_files(
+    inputs: Sequence[Path],
+    key_file: FilePath,
+    output: Destination,
+    batch: Batch,
+    selection: Selection,
+    settings: glyph.Settings | None = None,
+    preview: Path | None = None,
+) -> dict[Task, Covering]:
+    """Writes each photo with its faces hidden, and below `preview` a copy of that with the boxes drawn."""
+    key = key_bytes(key_file)
+    destinations = [output, replace(output, path=preview)] if preview else [output]
+    sources = find_sources(inputs, destinations, _is_result, batch)
+    tasks, *others = (each.plan(inputs, sources, [".png"]) for each in destinations)
+    previews = {task.source: task for plan in others for task in plan}
+    targets = [task.target for task in (*tasks, *previews.values())]
+    check_not_inputs(targets, [Path(key_file)])
+    if len({target.resolve() for target in targets}) < len(targets):
+        raise UsageError("--preview must be another place than --output")
+    if selection.faces is not None and len(tasks) > 1:
+        raise UsageError("--faces is for one photo, as each numbers its faces differently")
+    if selection.search:
+        check_detectors(selection.detector_model)
+    jobs = [
+        _Job(task, previews.get(task.source), output.existing == "skip") for task in output.unfinished(tasks, batch)
+    ]
+    work = partial(_hide_file, key, selection, settings, batch.threads_for_each(jobs))
+    try:
+        done = batch.each("Hiding", work, jobs, _PHOTOS_PER_PROCESS * selection.search)
+    finally:
+        for folder in {target.parent for target in targets}:  # A worker that is killed cannot remove its own draft.
+            remove_dead_drafts(folder)
+    return {job.task: covering for job, covering in done.items()}
+
+
+def restore_files(
+    inputs: Sequence[Path],
+    key_file: FilePath,
+    output: Destination,
+    batch: Batch,
+    method: Method | None = None,
+    model: Path | None = None,
+) -> dict[Task, tuple[Scheme, list[Rectangle]]]:
+    """Writes each photo with its faces back, and returns its scheme and the boxes that were covered."""
+    key = key_bytes(key_file)
+    tasks = output.plan(inputs, find_sources(inputs, [output], lambda _: False, batch), [".png"])
+    check_not_inputs((task.target for task in tasks), [Path(key_file)])
+    tasks = output.unfinished(tasks, batch)
+    inverter = load_inverter(method, model, n_threads=batch.threads_for_each(tasks))
+
+    def restore_file(task: Task) -> tuple[Scheme, list[Rectangle]]:
+        task.check()
+        picture, envelope = restore(task.source, key, inverter)
+        task.write(encode_png(picture), durable=True)
+        return envelope.scheme, envelope.boxes
+
+    return batch.each("Restoring", restore_file, tasks)
+
+
+class _Job(NamedTuple):
+    task: Task
+    preview: Task | None
+    resuming: bool
+
+    def __str__(self) -> str:
+        return str(self.task)
+
+
+def _is_result(path: Path) -> bool:
+    return is_signed(_PREVIEW_SOFTWARE, path) or (
+        start_of(path).startswith(SIGNATURE) and has_envelope(path.read_bytes())
+    )
+
+
+def _hide_file(
+    key: bytes, selection: Selection, settings: glyph.Settings | None, n_threads: int | None, job: _Job
+) -> Covering:
+    task, preview, resuming = job
+    task.check()
+    # The preview is written first, so a run that was stopped can have left one without its result.
+    if preview and not (resuming and is_signed(_PREVIEW_SOFTWARE, preview.target)):
+        preview.check()
+    picture = read_original(task.source)
+    with errors_about(task.source):
+        own = rectangles(selection.boxes, picture.pixels.shape)
+        found = (
+            find_faces(picture, detector_model=selection.detector_model, n_threads=n_threads)
+            if selection.search
+            else []
+        )
+        faces = dict(enumerate(found, 1))
+        picked = _picked(faces, selection.faces, own)
+        hidden = hide(picture, key, picked + own, settings)
+    if preview:
+        preview.write(encode_png(draw_preview(hidden.visible, hidden.covered, faces), _PREVIEW_SOFTWARE))
+    task.write(hidden.png, durable=True)
+    return Covering(found, hidden.covered, [face for face in found if face not in picked])
+
+
+def _picked(faces: dict[int, Rectangle], chosen: Sequence[int] | None, own: list[Rectangle]) -> list[Rectangle]:
+    if not faces and not own:
+        raise ValueError("no face was found; --box names a place to cover")
+    if missing := sorted(set(chosen or ()) - faces.keys()):
+        raise ValueError(f"--faces names face {missing[0]}, but the number found is {len(faces)}")
+    return [box for number, box in faces.items() if chosen is None or number in chosen]
