@@ -20,7 +20,7 @@ test: $(VENV)/installed $(VENV)/test.group $(VENV)/weights.group
 FLOOR_TESTS := $(filter-out %/compat %/packaging %/test_docs.py %/test_process.py %/__pycache__,$(wildcard tests/*))
 
 # The drop-ins' tests need their newest peers, and the rest that are left out need a compiler.
-test-floors: build/floors/installed
+test-floors: build/floors/ready
 	build/floors/bin/pytest -W ignore::DeprecationWarning $(FLOOR_TESTS)
 
 test-cpp: $(VENV)/installed $(VENV)/test.group
@@ -100,7 +100,7 @@ $(VENV)/installed: $(VENV)/created build/wheel/built
 	$(BIN)/python $(INSTALL)
 	touch $@
 
-build/floors/installed: build/wheel/built
+build/floors/ready: build/wheel/built
 	$(MAKE) VENV=$(@D) $(@D)/created $(@D)/weights.group
 	$(PYTHON) tools/print_floors.py > $(@D)/floors.txt
 	$(@D)/bin/python $(UNINSTALL)

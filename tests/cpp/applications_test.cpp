@@ -69,6 +69,25 @@ void check_all_pairs(Index rows) {
         "a threshold accepts the pairs that reach it");
 }
 
+void check_streamed_kmeans() {
+  const RowMatrix<double> samples = gaussian<double>(600, 5);
+  const MatrixView<const double> start{samples.data(), 4, 5};
+  std::vector<double> sums;
+  const ClusterPass<double> pass = [&](MatrixView<const double> centroids, bool /*last*/) {
+    sums.assign(24, 0);
+    double cost = 0;
+    for (const Index first : {0, 300}) {
+      const MatrixView<const double> block{view(samples).row(first), 300, 5};
+      for (const double each : add_cluster_sums(block, centroids, {sums.data(), 4, 6}, {}).costs) cost += each;
+    }
+    return ClusterStatistics<double>{{sums.data(), 4, 6}, cost, {}};
+  };
+  const Clusters<double> whole = kmeans(view(samples), start);
+  const Clusters<double> streamed = kmeans_streamed(start, pass);
+  check(streamed.iterations == whole.iterations && std::abs(streamed.inertia - whole.inertia) < 1e-9,
+        "k-means on blocks ends where it does on all the samples");
+}
+
 void check_streaming() {
   const RowMatrix<float> samples = gaussian<float>(600, 70);
   KsvdOptions options;
@@ -135,5 +154,6 @@ void check_applications() {
     check_all_pairs<double>(rows);
   }
   check_streaming();
+  check_streamed_kmeans();
   check_templates();
 }

@@ -5,7 +5,6 @@ from io import BytesIO
 from itertools import islice
 from typing import Any
 
-import imagecodecs
 import numpy as np
 import tifffile
 from PIL import ExifTags
@@ -40,7 +39,7 @@ def decode(data: bytes) -> Stored:
             raise ValueError("the file is cut short")
         if page.compression == COMPRESSION.OJPEG or (page.photometric == PHOTOMETRIC.YCBCR and not _is_jpeg(page)):
             return from_image(open_with("Tiff", data))  # Only libtiff turns these into RGB.
-        samples = _samples(page, data)
+        samples = _samples(page)
         pixels = _colours(page, samples, count)
         converted = page.photometric in (PHOTOMETRIC.SEPARATED, PHOTOMETRIC.CIELAB, PHOTOMETRIC.ICCLAB)
         space = ColourSpace(None if converted else page.iccprofile)
@@ -100,10 +99,8 @@ def _highest(page: Any) -> int:
     return 255 if isinstance(page.bitspersample, tuple) else int(2**page.bitspersample - 1)
 
 
-def _samples(page: Any, data: bytes) -> Array:
+def _samples(page: Any) -> Array:
     """Of shape (height, width, samples)."""
-    if page.bitspersample == 1 and page.compression not in tifffile.TIFF.DECOMPRESSORS:  # Fax, in an older tifffile.
-        return np.atleast_3d(imagecodecs.tiff_decode(data, page.index))
     planes = page.asarray(squeeze=False, maxworkers=1)[:, 0]
     return np.asarray(np.moveaxis(planes[..., 0], 0, -1) if len(planes) > 1 else planes[0])
 
