@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 
 import lbpcore
 from lbpcore import KSVD, CoupledDictionary, _cgroups, _runtime, lbp, omp
-from lbpcore.faces.detection.detectors import load_dlib
+from lbpcore.faces.detection.classic import load_dlib
 
 LEVELS = ["baseline", "avx2", "avx512"]
 

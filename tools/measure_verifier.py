@@ -8,7 +8,7 @@ import numpy as np
 
 from lbpcore import FaceVerifier, Gallery
 from lbpcore.experiments.lfw_faces import align_lfw, default_cache
-from lbpcore.faces import HogDetector
+from lbpcore.faces import YuNetDetector
 from lbpcore.io import lfw
 
 
@@ -20,7 +20,7 @@ def main() -> None:
     people = lfw.read_people(root / "peopleDevTest.txt")
     places = {image: place for place, image in enumerate(lfw.images_of(people))}
     templates = model.transform(
-        align_lfw(lfw.find_images(root, places), HogDetector(), default_cache(), None, False).faces
+        align_lfw(lfw.find_images(root, places), YuNetDetector(), default_cache(), None, False).faces
     )
 
     pairs = lfw.read_pairs(root / "pairsDevTest.txt")

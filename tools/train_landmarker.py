@@ -17,7 +17,7 @@ from joblib import Memory
 
 from lbpcore._arguments import Array
 from lbpcore.experiments.lfw_faces import central_face
-from lbpcore.faces import LANDMARKS, CascadeDetector, HogDetector
+from lbpcore.faces import LANDMARKS, CascadeDetector, Face, HogDetector
 from lbpcore.faces.landmark_training import train_landmarker
 from lbpcore.faces.landmarks import Landmarker, eye_centres, to_points
 from lbpcore.images.reading import read_grey, read_shown
@@ -39,7 +39,7 @@ def label(path: Path) -> Array | None:
     """The box and the seven points, or None unless both teachers find the central face and agree on its eyes."""
     dlib, predictor, centerface = _teachers()
     grey = read_grey(path)
-    face = central_face(HogDetector(upsample=0)(grey))
+    face = central_face(Face(tuple(row[:4]), score=row[4]) for row in HogDetector().scan(grey).tolist())
     _, found = centerface(read_shown(path)[_CROP:-_CROP, _CROP:-_CROP], threshold=0.3)
     if face is None or len(found) == 0:
         return None

@@ -24,6 +24,7 @@ void bind_execution(py::module_& module) {
   module.def("has_openmp", &has_openmp);
   module.def("simd_level", &simd_level);
   module.def("lacks_avx", &lacks_avx);
+  module.def("lacks_avx2", &lacks_avx2);
   py::class_<SampleShape>(module, "SampleShape").def(py::init<Index, Index, Index, bool>());
   py::class_<MemoryNeeds>(module, "MemoryNeeds")
       .def_readonly("whole", &MemoryNeeds::whole)

@@ -11,8 +11,9 @@ from lbpcore._runtime import Progress, progress_callback, thread_count
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
 
-FACES_PER_PROCESS = 100
-"""Starting a process takes about as long as finding this many."""
+# Starting a process takes about as long as finding the main face in so many photos, or every face in so many.
+FACES_PER_PROCESS = 40
+PHOTOS_PER_PROCESS = 2
 
 
 def map_parallel(

@@ -25,6 +25,8 @@ import cloudpickle
 _IDLE_SECONDS = 120
 """A worker is used again within this time. After twice as long it ends itself."""
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
+# glibc would otherwise hand a detector's buffers back to the system after each tile, which adds a third to its time.
+_KEEP_MEMORY = {"MALLOC_MMAP_THRESHOLD_": str(2**25), "MALLOC_TRIM_THRESHOLD_": str(2**27)}
 
 
 class _Worker:
@@ -33,7 +35,11 @@ class _Worker:
             [sys.executable, "-P", "-W", "ignore", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | _ONE_THREAD | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            env=_KEEP_MEMORY
+            | os.environ
+            | _ONE_THREAD
+            | {"PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path))},
+            pipesize=2**20,
             start_new_session=True,  # Ctrl-C is for the parent alone.
         )
         self.last_used = time.monotonic()

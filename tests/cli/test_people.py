@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 import lbpcore
+from lbpcore.images.reading import read_picture
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +61,19 @@ def test_a_trained_model_verifies_and_owns_its_gallery(cli):
     Path("people/P3").rename("P3")
     assert "too few people" in cli("train", "verifier", "people", "-o", "other").errors[0]
     assert "at least two people" in cli("train", "verifier", "people/P1", "-o", "other").errors[0]
+
+
+def test_every_face_is_named_and_drawn_and_enrolling_one_of_two_needs_a_choice(cli, write, people):
+    write("two.png", np.hstack([people[0, 0], people[1, 0]]))
+    enroll = ("enroll", "two.png", "--gallery", "known", "--name")
+    assert "2 faces of like size" in cli(*enroll, "Ann").errors[0]
+    assert "number found is 2" in cli(*enroll, "Ann", "--face", 3).errors[0]
+    assert [cli(*enroll, name, "--face", number).status for number, name in ((1, "Ann"), (2, "Bo"))] == [0, 0]
+    write("group.png", np.hstack([people[1, 1], people[0, 1]]))
+    (photo,) = json.loads(cli("identify", "group.png", "--gallery", "known", "--draw", "drawn", "--json").out)["photos"]
+    assert sorted((face["face"], face["name"], face["box"][0] > 250) for face in photo["faces"]) == [
+        (1, "Bo", False),
+        (2, "Ann", True),
+    ]
+    assert photo["name"] == photo["faces"][0]["name"]
+    assert (read_picture("drawn/group.png").pixels == (0, 255, 0)).all(axis=2).any()

@@ -243,3 +243,19 @@ def test_the_glyph_scheme_warns_and_comes_back_by_any_inverter(cli, write, faces
     ]:
         assert cli("reappear", "g.png", "--key", "key", "-o", "back.png", "--force", *options).status == 0
         assert_array_equal(imagecodecs.imread("back.png"), expected)
+
+
+def test_faces_can_be_kept_and_the_margin_and_threshold_set(cli, write):
+    write("two.png", photo := np.hstack([HEAD[:, :150], HEAD[:, 50:]]))
+
+    def hide(*options):
+        result = cli("deappear", "two.png", "--key", "key", "-o", "out.png", "--force", "--json", *options)
+        return result.errors or json.loads(result.out)["written"][0]
+
+    report = hide("--keep", 1, "--style", "soft")
+    assert report["uncovered"] == report["faces"][:1]
+    assert_array_equal(imagecodecs.imread("out.png")[60:140, 60:140], photo[60:140, 60:140])
+    assert hide("--keep", 1, "--keep", 2)["covered"] == []
+    assert hide("--margin", 0)["faces"][0][2] == pytest.approx(report["faces"][0][2] / 1.7, abs=3)
+    assert "no face was found" in hide("--threshold", 0.99)[0]
+    assert "either --keep or --faces" in hide("--keep", 1, "--faces", 2)[0]

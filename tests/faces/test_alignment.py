@@ -8,7 +8,7 @@ from scipy.ndimage import map_coordinates
 
 from lbpcore.experiments.demo import portrait
 from lbpcore.faces import COMPONENTS, EYES, SIDE, CascadeDetector, Face, HogDetector, align, detect
-from lbpcore.faces.detection import detectors
+from lbpcore.faces.detection import classic
 from lbpcore.faces.landmark_training import train_landmarker
 from lbpcore.faces.landmarks import Landmarker, to_points
 
@@ -38,7 +38,9 @@ def test_each_detector_leads_to_the_landmarks(detector):
     assert error(face.landmarks) < 0.06
 
 
-@pytest.mark.parametrize(("scale", "degrees"), [(0.5, 0), (1, 15), (1, -15), (4, 5)])
+@pytest.mark.parametrize(
+    ("scale", "degrees"), [(0.5, 0), (1, 15), (1, -15), (4, 5), (1, 35), (1, 90), (1, -120), (1, 180)]
+)
 def test_landmarks_follow_a_scaled_and_turned_face(scale, degrees):
     image, points = transformed(scale, degrees)
     assert error(detect(image)[0].landmarks, points, scale) < 0.07
@@ -97,9 +99,9 @@ def test_a_photo_without_a_face_is_a_clear_error(shape, detector, tmp_path):
 
 def test_a_missing_detector_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "dlib", None)
-    monkeypatch.setattr(detectors, "_hog", detectors._hog.__wrapped__)
+    monkeypatch.setattr(classic, "_hog", classic._hog.__wrapped__)
     with pytest.raises(ImportError, match=r"pip install.*\[face\]"):
-        detect(portrait())
+        detect(portrait(), HogDetector())
     assert align(portrait(), BOX).shape == (SIDE, SIDE)
 
 
@@ -139,7 +141,7 @@ def test_training_learns_to_correct_a_rough_box(tmp_path):
 
 
 def test_a_doubtful_detection_does_not_displace_a_sure_face():
-    sure, doubtful = detect(portrait()[::2, ::2])
+    sure, doubtful = detect(portrait()[::2, ::2], HogDetector())
     assert sure.box[1] < 60 < doubtful.box[1]
     assert sure.box[2] < doubtful.box[2]
 

@@ -18,6 +18,7 @@ from reference.images import STORED
 from reference.png import chunks_of, png_of
 
 PROFILE = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+SRGB_CHROMATICITIES = struct.pack(">8I", 31270, 32900, 64000, 33000, 30000, 60000, 15000, 6000)
 RGB = np.random.default_rng(0).integers(0, 256, (24, 40, 3), np.uint8)
 needs_pillows_avif = pytest.mark.skipif("avif" not in features.get_supported_modules(), reason="Pillow writes the file")
 
@@ -290,12 +291,22 @@ def test_a_profile_is_kept_and_not_applied(write):
     [
         lambda: heic_file(RGB, color_primaries=9, transfer_characteristics=16),
         lambda: imagecodecs.avif_encode(RGB, primaries=9, transfer=16),
-        lambda: imagecodecs.jpegxl_encode(RGB, lossless=True, primaries=9, transfer=16),
     ],
 )
 def test_a_high_dynamic_range_keeps_its_code_points(write):
-    try:
-        data = write()
-    except TypeError:
-        pytest.skip("this imagecodecs cannot write them")
-    assert read_picture(data).space.chunks == {b"cICP": bytes([9, 16, 0, 1])}
+    assert read_picture(write()).space.chunks == {b"cICP": bytes([9, 16, 0, 1])}
+
+
+@pytest.mark.parametrize(
+    ("header", "expected"),
+    [
+        ("4104fc00e4d1230e0700000080", {b"cICP": bytes([9, 16, 0, 1])}),
+        ("41f00390c98d", {b"cICP": bytes([12, 13, 0, 1])}),
+        ("41f0035081969822", {b"gAMA": struct.pack(">I", 50000), b"cHRM": SRGB_CHROMATICITIES}),
+    ],
+)
+def test_jpeg_xl_keeps_its_colour_space(header, expected):
+    """Each is a red square from libjxl's cjxl: in Rec. 2100 PQ, in Display P3, and with a gamma of 2."""
+    frame = "080201006c004b188b15428a04305e200280fdffefff0f330d0000000000000000"
+    picture = read_picture(bytes.fromhex(f"ff0a{header}{frame}"))
+    assert (picture.array[0, 0].tolist(), picture.space.chunks) == ([65535, 0, 0], expected)

@@ -249,3 +249,22 @@ def test_a_gallery_of_format_2_keeps_its_removal_against_one_of_format_1(tmp_pat
     assert Gallery.load(path).names == ["Zo\u00eb"]
     Gallery.load(DATA / "gallery-format-1.safetensors").save(path)
     assert Gallery.load(path).names == ["Zo\u00eb"]
+
+
+def test_every_face_is_named_and_one_of_two_is_not_enrolled_unchosen(people):
+    gallery, two = Gallery(), np.hstack([people[0, 0], people[1, 0]])
+    with pytest.raises(ValueError, match="2 faces of like size"):
+        gallery.add("Ann", two)
+    for name, face in zip(("Ann", "Bo"), sorted(lbpcore.faces.detect(two), key=lambda face: face.box), strict=True):
+        gallery.add(name, two, face)
+    found = gallery.identify_all(np.hstack([people[1, 1], people[0, 1]]))
+    assert {match.name: face.box[0] > 250 for face, match in found} == {"Ann": True, "Bo": False}
+    assert gallery.identify_all(np.zeros((50, 50), np.uint8)) == []
+
+
+def test_faces_that_were_enrolled_from_hogs_boxes_are_named_from_the_defaults(people):
+    gallery = Gallery()
+    for number in range(4):
+        gallery.add(str(number), people[number, 0], detector=lbpcore.faces.HogDetector())
+    assert [gallery.identify(people[number, 1]).name for number in range(4)] == list("0123")
+    assert min(gallery.identify(photo).score for photo in people[:, 0]) > 0.85

@@ -58,7 +58,9 @@ bool has_openmp();
 /// has, unless the environment variable `LBPCORE_SIMD` names a lower one when the library is first used.
 const char* simd_level();
 
-/// Whether this is an x86 CPU without AVX. This library runs on one, but some that are used beside it do not.
+/// Whether this is an x86 CPU without AVX, or without AVX2 and FMA. This library runs on either, but some that are
+/// used beside it do not.
 bool lacks_avx();
+bool lacks_avx2();
 
 }  // namespace lbpcore

@@ -75,6 +75,12 @@ const char* simd_level() { return level_names[level()]; }
 bool lacks_avx() { return avx_missing(); }
 
 #ifdef LBPCORE_X86
+bool lacks_avx2() { return supported_level() == 0; }
+#else
+bool lacks_avx2() { return false; }
+#endif
+
+#ifdef LBPCORE_X86
 #define LBPCORE_TABLE(name) \
   (level() == 2 ? kernels::avx512::name : level() == 1 ? kernels::avx2::name : kernels::baseline::name)
 #else

@@ -7,7 +7,8 @@ import click
 
 from lbpcore.cli import options
 from lbpcore.cli.batches import finish, new_batch
-from lbpcore.cli.models import detector_from, dictionary_from
+from lbpcore.cli.detectors import detector_from
+from lbpcore.cli.models import dictionary_from
 from lbpcore.cli.reporting import announce
 from lbpcore.inversion.inverter import Method
 from lbpcore.verification.lbp_faces import LBPFaces

@@ -1,4 +1,4 @@
-"""The detectors and unfitted models that options describe."""
+"""The unfitted models that options describe."""
 
 from typing import Any
 
@@ -6,12 +6,7 @@ import click
 
 from lbpcore.cli.patterns import pattern_from
 from lbpcore.cli.reporting import on_terminal
-from lbpcore.faces import CascadeDetector, Detector, HogDetector
 from lbpcore.inversion.coupled import CoupledDictionary
-
-
-def detector_from(name: str) -> Detector:
-    return HogDetector() if name == "hog" else CascadeDetector()
 
 
 def dictionary_from(settings: dict[str, Any], threads: int | None) -> CoupledDictionary:

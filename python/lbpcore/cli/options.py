@@ -32,6 +32,13 @@ def parse_numbers(_context: click.Context, _option: click.Parameter, text: str |
     return [int(field) for field in fields(text)]
 
 
+def parse_repeated_numbers(context: click.Context, option: click.Parameter, texts: tuple[str, ...]) -> list[int] | None:
+    numbers = parse_numbers(context, option, ",".join(texts) if texts else None)
+    if numbers == []:
+        raise click.BadParameter("it must name at least one face")
+    return numbers
+
+
 def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         for option in reversed(options):
@@ -69,6 +76,13 @@ skip_existing = click.option("--skip-existing", is_flag=True, help="Skip each in
 seed = click.option(
     "--seed", "random_state", type=click.IntRange(0, 2**32 - 1), default=0, help="Of all random choices."
 )
+detector = click.option(
+    "--detector",
+    "detector_name",
+    type=click.Choice(["yunet", "hog", "cascade"]),
+    default="yunet",
+    help="The other two, dlib's and scikit-image's, miss far more faces.",
+)
 coding = _together(
     click.option("--points", type=click.IntRange(1, 64), help="Sample a circle at this many points, not a square."),
     click.option("--radius", type=float, default=1, help="Of the circle. A square's is 1, 2 or 3: 3x3, 5x5 or 7x7."),
@@ -97,11 +111,5 @@ lbp_faces_settings = _together(
         "--init", type=click.Choice(list(_core.Seeding.__members__)), default="cluster", help="k-means's start."
     ),
     seed,
-    click.option(
-        "--detector",
-        "detector_name",
-        type=click.Choice(["hog", "cascade"]),
-        default="hog",
-        help="dlib's, or scikit-image's.",
-    ),
+    detector,
 )

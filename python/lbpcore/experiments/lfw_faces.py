@@ -16,8 +16,9 @@ from lbpcore._core import __version__
 from lbpcore._parallel import FACES_PER_PROCESS, map_parallel
 from lbpcore._runtime import Progress
 from lbpcore.faces import EYES, SIDE, Detector, Face, align
+from lbpcore.faces.detection.search import search
 from lbpcore.faces.landmarks import bundled_landmarker
-from lbpcore.images.reading import read_grey
+from lbpcore.images.reading import read_shown
 from lbpcore.io.lfw import USUAL_BOX
 from lbpcore.storage.files import atomic_write
 
@@ -38,9 +39,9 @@ def central_face(faces: Iterable[Face]) -> Face | None:
 
 
 def _align(detector: Detector, path: Path) -> tuple[Array, bool]:
-    grey = read_grey(path)
-    face = central_face(each if isinstance(each, Face) else Face(each) for each in detector(grey))
-    return align(grey, face or USUAL_BOX), face is not None
+    pixels = read_shown(path)
+    face = central_face(search(pixels, detector, "main")) or central_face(search(pixels, detector, "name"))
+    return align(pixels, face or USUAL_BOX), face is not None
 
 
 def default_cache() -> Path:

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 from lbpcore._parallel import map_parallel
 from lbpcore._runtime import Progress
 from lbpcore.faces.alignment import detect
-from lbpcore.faces.detection.detectors import load_dlib
+from lbpcore.faces.detection.classic import load_dlib
 from lbpcore.images.resizing import fit_square
 from lbpcore.io.lfw import CROP, USUAL_BOX
 from lbpcore.storage.files import FilePath

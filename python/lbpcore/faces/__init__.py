@@ -2,7 +2,9 @@
 
 from lbpcore.faces.alignment import COMPONENTS, EYES, SIDE, align, detect
 from lbpcore.faces.detection.centerface import CenterFaceDetector
-from lbpcore.faces.detection.detectors import CascadeDetector, Detector, Face, HogDetector
+from lbpcore.faces.detection.classic import CascadeDetector, HogDetector
+from lbpcore.faces.detection.face import Detector, Face
+from lbpcore.faces.detection.yunet import YuNetDetector
 from lbpcore.faces.landmarks import LANDMARKS
 
 __all__ = [
@@ -15,6 +17,7 @@ __all__ = [
     "Detector",
     "Face",
     "HogDetector",
+    "YuNetDetector",
     "align",
     "detect",
 ]

@@ -1,5 +1,7 @@
 """Detecting faces with their landmarks, and warping them to one pose."""
 
+import cmath
+import math
 from dataclasses import replace
 from types import MappingProxyType
 
@@ -8,9 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from lbpcore import _core
 from lbpcore._arguments import real_array
-from lbpcore.faces.detection.detectors import Detector, Face, HogDetector
+from lbpcore.faces.detection.face import Detector, Face, as_face
+from lbpcore.faces.detection.search import LIKE_SIZE, Purpose, search
+from lbpcore.faces.detection.yunet import YuNetDetector
 from lbpcore.faces.landmarks import LANDMARKS, Points, bundled_landmarker, eye_centres, to_pairs, to_points
-from lbpcore.images.reading import Photo, name_of, read_grey_bytes
+from lbpcore.images.reading import Photo, name_of, read_grey_bytes, read_shown
 
 SIDE = 128
 """Of an aligned face."""
@@ -32,9 +36,11 @@ COMPONENTS = MappingProxyType(
 """The seven parts of an aligned face that LBP-Faces describes, as (x, y, width, height)."""
 
 _DOUBTFUL = 0.1  # Below this share of the best score, a face is often none.
+_SETTLED = 0.12  # Of a face's size. The landmarker is at its best from a guess that is this near.
+_MOST_STARTS = 4
 
 
-def detect(image: Photo, detector: Detector | None = None) -> list[Face]:
+def detect(image: Photo, detector: Detector | None = None, *, n_threads: int | None = None) -> list[Face]:
     """The faces in a photo with their landmarks, the most prominent first: large, and near the middle.
 
     Those that the detector is far less sure of than of its best come last.
@@ -43,10 +49,14 @@ def detect(image: Photo, detector: Detector | None = None) -> list[Face]:
     ----------
     image : path, a file's contents, Pillow image, or array that is grey or RGB
     detector : Detector, optional
-        `HogDetector()` by default, which needs the `[face]` extra. For boxes of your own: `lambda image: boxes`.
+        `YuNetDetector()` by default, which needs the `[face]` extra. For boxes of your own: `lambda image: boxes`.
     """
-    grey = read_grey_bytes(image)
-    return [_with_landmarks(grey, face) for face in _by_prominence(grey, detector)]
+    pixels = read_shown(image)
+    grey = read_grey_bytes(pixels)
+    return [
+        replace(face, landmarks=to_pairs(_points(grey, face)))
+        for face in by_prominence(pixels, detector, "name", n_threads)
+    ]
 
 
 def align(image: Photo, face: Face | ArrayLike | None = None, *, detector: Detector | None = None) -> NDArray[np.uint8]:
@@ -55,48 +65,79 @@ def align(image: Photo, face: Face | ArrayLike | None = None, *, detector: Detec
     `face` is a `Face`, a box (x, y, width, height), or the two eyes' centres ((x, y), (x, y)), the picture's left
     one first. By default it is the most prominent that `detector` finds, and a photo without one is a ValueError.
     """
-    grey = read_grey_bytes(image)
     if face is None:
-        face = next(iter(_by_prominence(grey, detector)), None)
-    if face is None:
-        raise ValueError(f"no face was found in {name_of(image)}")
+        pixels = read_shown(image)
+        grey, face = read_grey_bytes(pixels), main_faces(pixels, detector, name_of(image))[0]
+    else:
+        grey = read_grey_bytes(image)
     if not isinstance(face, Face) and np.shape(face) == (2, 2):
         eyes = to_points(real_array("face", face))
     else:
-        eyes = eye_centres(_points(grey, _as_face(face, grey)))
+        eyes = eye_centres(_points(grey, as_face(face, grey.shape)))
     return _core.warp(grey, *_core.fit_similarity(to_points(np.array(EYES)).tolist(), eyes.tolist()), SIDE)
 
 
-def _as_face(given: Face | ArrayLike, grey: NDArray[np.uint8]) -> Face:
-    box = real_array("a face's box", given.box if isinstance(given, Face) else given)
-    if box.shape != (4,) or not np.isfinite(box).all() or min(box[2:]) <= 0:
-        raise ValueError(f"a face's box must be (x, y, width, height) with a positive size, not {box.tolist()}")
-    if np.any(box[:2] >= grey.shape[::-1]) or np.any(box[:2] + box[2:].astype(float) <= 0):
-        raise ValueError(f"the box {box.tolist()} lies outside a photo {grey.shape[1]} wide and {grey.shape[0]} high")
-    return given if isinstance(given, Face) else Face(tuple(box.tolist()))
+def align_all(image: Photo, detector: Detector | None, n_threads: int | None) -> tuple[list[Face], NDArray[np.uint8]]:
+    """What `detect` finds, and each of those faces aligned."""
+    pixels = read_shown(image)
+    faces, grey = detect(pixels, detector, n_threads=n_threads), read_grey_bytes(pixels)
+    return faces, np.array([align(grey, face) for face in faces], np.uint8).reshape(-1, SIDE, SIDE)
 
 
-def _by_prominence(grey: NDArray[np.uint8], detector: Detector | None) -> list[Face]:
-    faces = [_as_face(face, grey) for face in (detector or HogDetector())(grey)]
+def align_unambiguous(image: Photo, face: Face | ArrayLike | None, detector: Detector | None) -> NDArray[np.uint8]:
+    """`align`, but it does not choose between faces of like size."""
+    if face is not None:
+        return align(image, face)
+    pixels = read_shown(image)
+    if len(faces := main_faces(pixels, detector, name_of(image))) > 1:
+        raise ValueError(
+            f"{name_of(image)} has {len(faces)} faces of like size; choose one by `face`, or by --face and its number "
+            "from the left"
+        )
+    return align(pixels, faces[0])
+
+
+def main_faces(pixels: NDArray[np.uint8], detector: Detector | None, name: str) -> list[Face]:
+    """The most prominent face, and then any others of like size. A photo without a face is a ValueError."""
+    if not (faces := by_prominence(pixels, detector, "main")):
+        raise ValueError(f"no face was found in {name}")
+    first = faces[0]
+    return [
+        face for face in faces if face.size >= LIKE_SIZE * first.size and face.score >= _DOUBTFUL * first.score
+    ] or [first]
+
+
+def by_prominence(
+    pixels: NDArray[np.uint8], detector: Detector | None, purpose: Purpose, n_threads: int | None = None
+) -> list[Face]:
+    faces = search(pixels, YuNetDetector() if detector is None else detector, purpose, n_threads)
     least_score = _DOUBTFUL * max((face.score for face in faces), default=0)
 
     def prominence(face: Face) -> tuple[bool, float]:
-        x, y, width, height = face.box
-        off_centre = np.hypot((x + width / 2) / grey.shape[1] - 0.5, (y + height / 2) / grey.shape[0] - 0.5)
-        return face.score >= least_score, float(np.sqrt(width * height) * (1 - off_centre))
+        off_centre = math.hypot(face.centre.real / pixels.shape[1] - 0.5, face.centre.imag / pixels.shape[0] - 0.5)
+        return face.score >= least_score, face.size * (1 - off_centre)
 
     return sorted(faces, key=prominence, reverse=True)
 
 
 def _points(grey: NDArray[np.uint8], face: Face) -> Points:
     if face.landmarks is None:
-        landmarker = bundled_landmarker()
-        return landmarker.refine(grey, landmarker.first_guess(face.box))
+        return _found_points(grey, face)
     pairs = real_array("landmarks", face.landmarks)
     if pairs.shape != (len(LANDMARKS), 2):
         raise ValueError(f"landmarks (shape {pairs.shape}) must be (x, y) for each of the {len(LANDMARKS)} LANDMARKS")
     return to_points(pairs)
 
 
-def _with_landmarks(grey: NDArray[np.uint8], face: Face) -> Face:
-    return replace(face, landmarks=to_pairs(_points(grey, face)))
+def _found_points(grey: NDArray[np.uint8], face: Face) -> Points:
+    """A box gives a face's place and tilt only roughly, so the landmarker starts again while it moves them far."""
+    landmarker = bundled_landmarker()
+    upright = landmarker.first_guess(face.box) - face.centre
+    guess = face.centre + cmath.rect(1, math.radians(face.angle)) * upright
+    for _ in range(_MOST_STARTS):
+        points = landmarker.refine(grey, guess)
+        scale, shift = _core.fit_similarity(upright.tolist(), points.tolist())
+        earlier, guess = guess, scale * upright + shift
+        if np.abs(guess - earlier).max() <= _SETTLED * face.size or not 0.5 < abs(scale) < 2:
+            break
+    return points

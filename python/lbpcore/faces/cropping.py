@@ -5,21 +5,19 @@ from pathlib import Path
 import numpy as np
 
 from lbpcore._arguments import Array
-from lbpcore.faces.alignment import detect
-from lbpcore.images.reading import read_grey_bytes
+from lbpcore.faces.alignment import main_faces
+from lbpcore.images.reading import read_grey_bytes, read_shown
 from lbpcore.images.resizing import fit_square
 from lbpcore.io import lfw
 
 
 def crop_face(path: Path) -> Array:
     """The most prominent face. A picture no larger than the protocol's crop is a crop already."""
-    grey = read_grey_bytes(path)
-    side = lfw.CROP[2]
+    pixels = read_shown(path)
+    grey, side = read_grey_bytes(pixels), lfw.CROP[2]
     if max(grey.shape) <= side:
         return grey
-    if not (found := detect(grey)):
-        raise ValueError(f"no face was found in {path}")
-    box = found[0].box
+    box = main_faces(pixels, None, str(path))[0].box
     scale = np.sqrt(box[2] * box[3]) / lfw.USUAL_BOX[2]
     x, y = (round(box[axis] + (lfw.CROP[axis] - lfw.USUAL_BOX[axis]) * scale) for axis in (0, 1))
     width = round(side * scale)

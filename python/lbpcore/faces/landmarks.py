@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from lbpcore import _core
 from lbpcore._arguments import Array
-from lbpcore.faces.detection.detectors import Box
+from lbpcore.faces.detection.face import Box
 from lbpcore.storage.files import FilePath
 from lbpcore.storage.model_file import read_model_file, write_model_file
 

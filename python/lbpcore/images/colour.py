@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Self, cast
+from typing import Self
 
 import numpy as np
 
@@ -62,7 +62,7 @@ def full_range(samples: Array, highest: int) -> Array:
 
 
 def _white(samples: Array) -> int:
-    return 1 if samples.dtype.kind == "f" else int(np.iinfo(cast("np.dtype[np.integer]", samples.dtype)).max)
+    return 1 if samples.dtype.kind == "f" else int(2 ** (8 * samples.itemsize - (samples.dtype.kind == "i")) - 1)
 
 
 def _as_type_of(samples: Array, values: Array) -> Array:

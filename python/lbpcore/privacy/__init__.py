@@ -1,8 +1,8 @@
 """Hiding faces in photos, and bringing them back with a key."""
 
 from lbpcore.privacy.boxes import Rectangle
+from lbpcore.privacy.covers import find_faces
 from lbpcore.privacy.hiding import deappear, reappear
 from lbpcore.privacy.keys import keygen, save_key
-from lbpcore.privacy.search import find_faces
 
 __all__ = ["Rectangle", "deappear", "find_faces", "keygen", "reappear", "save_key"]

@@ -1,5 +1,7 @@
 """The rectangles of whole pixels that are covered."""
 
+import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +10,7 @@ from numpy.typing import ArrayLike
 from lbpcore._arguments import real_array
 
 MAX_BOXES = 10_000
+"""Of those that a user gives. The faces that are found have no limit."""
 
 
 class Rectangle(NamedTuple):
@@ -21,6 +24,18 @@ class Rectangle(NamedTuple):
     @property
     def slices(self) -> tuple[slice, slice]:
         return slice(self.y, self.y + self.height), slice(self.x, self.x + self.width)
+
+    @property
+    def area(self) -> int:
+        return self.width * self.height
+
+    def shared_area(self, other: "Rectangle") -> int:
+        ends = (min(self[axis] + self[axis + 2], other[axis] + other[axis + 2]) for axis in (0, 1))
+        return math.prod(max(0, end - max(self[axis], other[axis])) for axis, end in enumerate(ends))
+
+    def intersection_over_union(self, other: "Rectangle") -> float:
+        shared = self.shared_area(other)
+        return shared / (self.area + other.area - shared)
 
     def overlaps(self, other: "Rectangle") -> bool:
         return all(-other[axis + 2] < other[axis] - self[axis] < self[axis + 2] for axis in (0, 1))
@@ -52,6 +67,32 @@ def rectangles(boxes: ArrayLike, shape: tuple[int, ...]) -> list[Rectangle]:
             raise ValueError(f"the box {shown} lies outside a photo {shape[1]} wide and {shape[0]} high")
         result.append(Rectangle(*map(int, (*first, *(end - first)))))
     return result
+
+
+def without(box: Rectangle, holes: Iterable[Rectangle]) -> list[Rectangle]:
+    """What is left of the box, in pieces that do not overlap."""
+    pieces = [box]
+    for hole in holes:
+        pieces = [part for piece in pieces for part in (_around_hole(piece, hole) if piece.overlaps(hole) else [piece])]
+    return pieces
+
+
+def _around_hole(box: Rectangle, hole: Rectangle) -> list[Rectangle]:
+    """The parts to its left and right, at the box's full height, and those above and below it."""
+    left, right = max(box.x, hole.x), min(box.x + box.width, hole.x + hole.width)
+    below = hole.y + hole.height
+    parts = [
+        Rectangle(box.x, box.y, left - box.x, box.height),
+        Rectangle(right, box.y, box.x + box.width - right, box.height),
+        Rectangle(left, box.y, right - left, hole.y - box.y),
+        Rectangle(left, below, right - left, box.y + box.height - below),
+    ]
+    return [part for part in parts if min(part.width, part.height) > 0]
+
+
+def disjoint(boxes: list[Rectangle]) -> list[Rectangle]:
+    """The same pixels, in pieces that do not overlap."""
+    return [piece for index, box in enumerate(boxes) for piece in without(box, filter(box.overlaps, boxes[:index]))]
 
 
 def apart(boxes: list[Rectangle]) -> list[Rectangle]:

@@ -16,7 +16,7 @@ from lbpcore.images.formats.png import decode_any_size, stated_size
 from lbpcore.images.picture import Picture
 from lbpcore.images.png_chunks import BEFORE_END, PAYLOAD, SIGNATURE, chunk, find_chunks, list_chunks
 from lbpcore.images.reading import failure_named
-from lbpcore.privacy.boxes import MAX_BOXES, Rectangle
+from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.keys import derive
 
 Scheme: TypeAlias = Literal["sealed", "glyph"]
@@ -108,7 +108,7 @@ def detach(name: str, png: bytes, key: bytes) -> tuple[Envelope, tuple[object, .
         raise ValueError(f"{name} has format {record[0]}, and this lbpcore reads up to {FORMAT_VERSION}; upgrade it")
     try:
         _, number, salt, nonce, check, *fingerprint, count = _HEADER.unpack_from(record)
-        scheme, end = get_args(Scheme)[number], _HEADER.size + _BOX.size * min(count, MAX_BOXES)
+        scheme, end = get_args(Scheme)[number], _HEADER.size + _BOX.size * count
         contents = _decrypted(derive(key, f"{scheme} cipher", salt), nonce, memoryview(record), end)
     except (struct.error, IndexError, InvalidTag) as error:
         if isinstance(error, InvalidTag) and not secrets.compare_digest(check, _key_check(key, salt)):

@@ -6,15 +6,17 @@ from typing import NamedTuple, get_args
 from numpy.typing import ArrayLike
 
 from lbpcore._arguments import Array, whole_number
+from lbpcore.faces import Detector
 from lbpcore.images.picture import Picture
 from lbpcore.images.reading import MAX_FILE_BYTES, Contents, Photo, file_contents, name_of, read_picture
 from lbpcore.images.writing import check_fits_png, encode_png
 from lbpcore.inversion.inverter import Inverter, Method, Model, load_inverter
 from lbpcore.privacy import glyph, sealed
-from lbpcore.privacy.boxes import Rectangle, apart, rectangles
+from lbpcore.privacy.boxes import Rectangle, apart, disjoint, rectangles
+from lbpcore.privacy.covers import MARGIN, Cover, Keep, Plan, detectors_for, find_covers, plan_covers
 from lbpcore.privacy.envelope import Envelope, Scheme, attach, detach, new_salt, read_visible
 from lbpcore.privacy.keys import Key, key_bytes
-from lbpcore.privacy.search import find_faces
+from lbpcore.privacy.sealed import Style
 from lbpcore.storage.files import FilePath
 from lbpcore.storage.layout import damage_named
 
@@ -32,6 +34,10 @@ def deappear(
     boxes: ArrayLike | None = None,
     scheme: Scheme = "sealed",
     *,
+    keep: Keep | None = None,
+    style: Style = "solid",
+    margin: float = MARGIN,
+    detector: Detector | None = None,
     detector_model: FilePath | None = None,
     radius: int = 1,
     per_face: bool = False,
@@ -47,11 +53,20 @@ def deappear(
     photo : path, a file's contents, Pillow image, or array of uint8 or uint16
     key : bytes from `keygen`, or the path of a key file
     boxes : (x, y, width, height) for each, optional
-        Exactly these are covered, and no face is searched for. To add to the faces, or to choose among them, start
-        from `lbpcore.privacy.find_faces(photo)`.
+        Exactly these are covered, and no face is searched for. To add to the faces, start from
+        `lbpcore.privacy.find_faces(photo)`.
     scheme : {"sealed", "glyph"}
-        "sealed" paints each box grey, and stores its pixels encrypted. "glyph" is the paper's scheme, for study: it
+        "sealed" fills each box, and stores its pixels encrypted. "glyph" is the paper's scheme, for study: it
         paints each face's LBP codes. **Anyone can undo it without the key**, and recognise the person.
+    keep : list of Face, box or int, optional
+        Faces that stay visible: from `lbpcore.faces.detect`, as boxes, or by their numbers from 1 in the order of
+        `find_faces`. Other faces' margins give way to them, but those faces' own boxes never do, and nor do `boxes`.
+    style : {"solid", "soft"}
+        Plain grey, or a rounded fill that looks like a blur. That is made from the pixels outside the boxes alone.
+    margin : float
+        How far a cover reaches beyond its face on each side, as a share of the face's size.
+    detector : Detector, optional
+        `lbpcore.faces.YuNetDetector()` by default, whose `threshold` sets how doubtful a face is still covered.
     detector_model : path, optional
         A CenterFace ONNX file, to search with as well.
     radius, per_face, size
@@ -65,13 +80,15 @@ def deappear(
     >>> np.array_equal(reappear(deappear(photo, key, [(1, 1, 3, 2)]), key), photo)
     True
     """
-    secret, settings = key_bytes(key), glyph_settings(scheme, radius, per_face, size)
-    if boxes is not None and detector_model is not None:
-        raise ValueError("with boxes no face is searched for, so detector_model has no use; pass it to find_faces")
+    secret, fill = key_bytes(key), fill_for(scheme, style, radius, per_face, size)
+    if boxes is not None and (detector is not None or detector_model is not None or margin != MARGIN):
+        raise ValueError("with boxes no face is searched for, so a detector or a margin has no use; see find_faces")
     picture = read_original(photo)
-    if boxes is None and not (boxes := find_faces(picture, detector_model=detector_model, n_threads=n_threads)):
+    if boxes is not None:
+        covers = [Cover.of_box(box) for box in rectangles(boxes, picture.pixels.shape)]
+    elif not (covers := find_covers(picture, detectors_for(detector, detector_model), margin, n_threads)):
         raise ValueError(f"no face was found in {name_of(photo)}")
-    return hide(picture, secret, rectangles(boxes, picture.pixels.shape), settings).png
+    return hide(picture, secret, plan_covers(covers, keep, picture.pixels.shape), fill).png
 
 
 def read_original(photo: Photo) -> Picture:
@@ -83,26 +100,35 @@ def read_original(photo: Photo) -> Picture:
     return picture
 
 
-def glyph_settings(scheme: Scheme, radius: int, per_face: bool, size: int | None) -> glyph.Settings | None:
-    """None stands for the sealed scheme."""
+def fill_for(scheme: Scheme, style: Style, radius: int, per_face: bool, size: int | None) -> glyph.Settings | Style:
+    """The glyph scheme's settings, or the sealed scheme's style."""
+    if style not in get_args(Style):
+        raise ValueError(
+            f"style={style!r} must be one of 'solid', 'soft'; a blur or a mosaic of the face can be undone"
+        )
     if scheme not in get_args(Scheme):
         raise ValueError(f"scheme={scheme!r} must be one of 'sealed', 'glyph'")
     side = 0 if size is None else whole_number("size", size, least=1, most=4096)
     settings = glyph.Settings(whole_number("radius", radius, least=1, most=2), bool(per_face), side)
     if scheme == "sealed" and settings != (1, False, 0):
         raise ValueError("a radius, a size and an ordering for each face belong to the glyph scheme")
-    return settings if scheme == "glyph" else None
+    if scheme == "glyph" and style != "solid":
+        raise ValueError("a style belongs to the sealed scheme")
+    return settings if scheme == "glyph" else style
 
 
-def hide(picture: Picture, key: bytes, boxes: list[Rectangle], settings: glyph.Settings | None) -> Hidden:
-    """`deappear` on what `read_original` gave."""
-    if not boxes:
+def hide(picture: Picture, key: bytes, plan: Plan, fill: glyph.Settings | Style) -> Hidden:
+    """`deappear` on what `read_original` gave. If every face is kept, the result hides nothing."""
+    if not plan.boxes and not plan.kept:
         raise ValueError("there is no box to cover")
-    salt = new_salt()
-    if settings:
-        boxes = apart(boxes)
-    visible, contents = glyph.cover(picture, boxes, key, salt, settings) if settings else sealed.cover(picture, boxes)
-    envelope = Envelope("glyph" if settings else "sealed", boxes, contents, salt)
+    salt, boxes = new_salt(), plan.boxes
+    if isinstance(fill, glyph.Settings):
+        # One box around two that overlap could take in a face that is kept.
+        boxes = disjoint(boxes) if plan.kept or boxes != plan.covers else apart(boxes)
+        visible, contents = glyph.cover(picture, boxes, key, salt, fill)
+    else:
+        visible, contents = sealed.cover(picture, boxes, plan.covers if fill == "soft" else None)
+    envelope = Envelope("glyph" if isinstance(fill, glyph.Settings) else "sealed", boxes, contents, salt)
     png = attach(encode_png(visible), visible.pixels, envelope, key)
     if len(png) > MAX_FILE_BYTES:
         raise ValueError(f"the result would be larger than the limit of {MAX_FILE_BYTES:,} bytes")
@@ -131,8 +157,9 @@ def restore(png: Contents | FilePath, key: bytes, inverter: Inverter) -> tuple[P
     name, data = name_of(png), file_contents(png)
     envelope, fingerprint = detach(name, data, key)
     picture = read_visible(name, data, fingerprint)
+    whole = Rectangle(0, 0, *picture.pixels.shape[1::-1])
     with damage_named(name, "from deappear"):
-        if rectangles(envelope.boxes, picture.pixels.shape) != envelope.boxes:
+        if not all(box.area and box.shared_area(whole) == box.area for box in envelope.boxes):
             raise ValueError("a box crosses the photo's edge")
         if envelope.scheme == "sealed":
             return sealed.uncover(picture, envelope.boxes, envelope.contents), envelope

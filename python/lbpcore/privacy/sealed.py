@@ -1,4 +1,6 @@
-"""The sealed scheme: a plain fill, with the pixels that it replaces encrypted."""
+"""The sealed scheme: a fill that depends on nothing inside the boxes, with the pixels that it replaces encrypted."""
+
+from typing import Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,6 +8,9 @@ from numpy.typing import NDArray
 from lbpcore.images.picture import Picture
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.envelope import big_endian
+from lbpcore.privacy.soft import soften
+
+Style: TypeAlias = Literal["solid", "soft"]
 
 
 def _covered(picture: Picture, boxes: list[Rectangle]) -> NDArray[np.bool_]:
@@ -16,13 +21,18 @@ def _covered(picture: Picture, boxes: list[Rectangle]) -> NDArray[np.bool_]:
     return mask
 
 
-def cover(picture: Picture, boxes: list[Rectangle]) -> tuple[Picture, bytes]:
-    """The picture with its boxes opaque grey, and the pixels that were there: each once, row by row."""
-    visible = picture.pixels.copy()
+def cover(picture: Picture, boxes: list[Rectangle], ovals: list[Rectangle] | None) -> tuple[Picture, bytes]:
+    """The picture with its boxes filled and opaque, and the pixels that were there: each once, row by row.
+
+    The fill is plain grey, or with `ovals` soft.
+    """
+    visible, covered, colours = picture.pixels.copy(), _covered(picture, boxes), picture.colours
     for box in boxes:
-        visible[*box.slices, : picture.colours] = picture.white // 255 * 128
-        visible[*box.slices, picture.colours :] = picture.white
-    return Picture(visible, picture.space), big_endian(picture.pixels[_covered(picture, boxes)]).tobytes()
+        visible[*box.slices, :colours] = picture.white // 255 * 128
+        visible[*box.slices, colours:] = picture.white
+    if ovals is not None:
+        soften(visible[..., :colours], covered[..., 0], boxes, ovals, picture.white)
+    return Picture(visible, picture.space), big_endian(picture.pixels[covered]).tobytes()
 
 
 def uncover(picture: Picture, boxes: list[Rectangle], contents: bytes) -> Picture:

@@ -13,7 +13,8 @@ from numpy.typing import ArrayLike
 
 from lbpcore._arguments import Array, real_array
 from lbpcore.distances import nearest_neighbors
-from lbpcore.faces import Detector, align
+from lbpcore.faces import Detector, Face, align
+from lbpcore.faces.alignment import align_all, align_unambiguous
 from lbpcore.images.reading import Photo
 from lbpcore.storage.files import FilePath, make_folder
 from lbpcore.storage.model_file import Contents, read_model_file
@@ -133,9 +134,15 @@ class Gallery:
         """The score that names someone: each template gets an equal share of `far`."""
         return self._verifier.threshold_at_far(self.far / max(1, len(self._rows().ids)))
 
-    def add(self, name: str, photo: Photo, *, detector: Detector | None = None) -> None:
-        """Enrol the photo's most prominent face. A person may have many photos."""
-        self.add_templates([checked_name(name)], self._verifier.transform([align(photo, detector=detector)]))
+    def add(
+        self, name: str, photo: Photo, face: Face | ArrayLike | None = None, *, detector: Detector | None = None
+    ) -> None:
+        """Enrol a photo's face. A person may have many photos.
+
+        `face` is as in `lbpcore.faces.align`. By default it is the most prominent, and a photo that has another of
+        like size is a ValueError.
+        """
+        self.add_templates([checked_name(name)], self._verifier.transform([align_unambiguous(photo, face, detector)]))
 
     def add_templates(self, names: list[str], templates: ArrayLike) -> None:
         """Enrol rows from the verifier's `transform`."""
@@ -161,6 +168,11 @@ class Gallery:
     def identify(self, photo: Photo, *, detector: Detector | None = None) -> Match | None:
         """Who the photo's most prominent face is, or None for someone unknown. No face is a ValueError."""
         return self.search(self._verifier.transform(align(photo, detector=detector)))[0]
+
+    def identify_all(self, photo: Photo, *, detector: Detector | None = None) -> list[tuple[Face, Match | None]]:
+        """Every face in the photo, the most prominent first, each with who it is or None. There may be no face."""
+        faces, aligned = align_all(photo, detector, self._verifier.n_threads)
+        return list(zip(faces, self.search(self._verifier.transform(aligned)), strict=True))
 
     def search(self, templates: ArrayLike) -> list[Match | None]:
         """`identify` for each row from the verifier's `transform`."""

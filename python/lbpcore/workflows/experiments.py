@@ -13,7 +13,7 @@ from lbpcore.experiments.matchers import DlibResNet
 from lbpcore.experiments.results import RESULT_FILES, new_figure, write_results
 from lbpcore.faces import Detector
 from lbpcore.faces.cropping import crop_face
-from lbpcore.faces.detection.detectors import check_detector
+from lbpcore.faces.detection.search import check_detector
 from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.inversion.inverter import Method, load_inverter
 from lbpcore.io.people import people_of

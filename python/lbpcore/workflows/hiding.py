@@ -7,23 +7,26 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lbpcore._errors import UsageError
+from lbpcore._parallel import PHOTOS_PER_PROCESS
+from lbpcore.faces import Detector
+from lbpcore.faces.detection.search import check_detector
+from lbpcore.images.drawing import Label, draw_boxes
 from lbpcore.images.folders import start_of
 from lbpcore.images.png_chunks import SIGNATURE
 from lbpcore.images.writing import encode_png
 from lbpcore.inversion.inverter import Method, load_inverter
 from lbpcore.privacy import glyph
 from lbpcore.privacy.boxes import Rectangle, rectangles
+from lbpcore.privacy.covers import MARGIN, Cover, find_covers, plan_covers
 from lbpcore.privacy.envelope import Scheme, has_envelope
 from lbpcore.privacy.hiding import hide, read_original, restore
 from lbpcore.privacy.keys import key_bytes
-from lbpcore.privacy.preview import draw_preview
-from lbpcore.privacy.search import check_detectors, find_faces
+from lbpcore.privacy.sealed import Style
 from lbpcore.storage.files import FilePath, remove_dead_drafts
 from lbpcore.workflows.batch import Batch, errors_about
 from lbpcore.workflows.outputs import Destination, Task, check_not_inputs, find_sources, is_signed
 
 _PREVIEW_SOFTWARE = "lbpcore preview"
-_PHOTOS_PER_PROCESS = 2
 
 
 @dataclass(frozen=True)
@@ -31,10 +34,13 @@ class Selection:
     """What to cover in each photo."""
 
     boxes: Sequence[Sequence[float]] = ()
-    search: bool = True
+    detectors: Sequence[Detector] = ()
+    """With none, no face is searched for."""
+    margin: float = MARGIN
     faces: Sequence[int] | None = None
     """The only faces to cover, counted from 1 at the left."""
-    detector_model: Path | None = None
+    keep: Sequence[int] | None = None
+    """The faces to leave visible, counted likewise."""
 
 
 class Covering(NamedTuple):
@@ -51,7 +57,7 @@ def hide_files(
     output: Destination,
     batch: Batch,
     selection: Selection,
-    settings: glyph.Settings | None = None,
+    fill: glyph.Settings | Style = "solid",
     preview: Path | None = None,
 ) -> dict[Task, Covering]:
     """Writes each photo with its faces hidden, and below `preview` a copy of that with the boxes drawn."""
@@ -64,16 +70,16 @@ def hide_files(
     check_not_inputs(targets, [Path(key_file)])
     if len({target.resolve() for target in targets}) < len(targets):
         raise UsageError("--preview must be another place than --output")
-    if selection.faces is not None and len(tasks) > 1:
-        raise UsageError("--faces is for one photo, as each numbers its faces differently")
-    if selection.search:
-        check_detectors(selection.detector_model)
+    if (selection.faces is not None or selection.keep is not None) and len(tasks) > 1:
+        raise UsageError("--faces and --keep are for one photo, as each numbers its faces differently")
+    for detector in selection.detectors:
+        check_detector(detector)
     jobs = [
         _Job(task, previews.get(task.source), output.existing == "skip") for task in output.unfinished(tasks, batch)
     ]
-    work = partial(_hide_file, key, selection, settings, batch.threads_for_each(jobs))
+    work = partial(_hide_file, key, selection, fill, batch.threads_for_each(jobs))
     try:
-        done = batch.each("Hiding", work, jobs, _PHOTOS_PER_PROCESS * selection.search)
+        done = batch.each("Hiding", work, jobs, PHOTOS_PER_PROCESS * bool(selection.detectors))
     finally:
         for folder in {target.parent for target in targets}:  # A worker that is killed cannot remove its own draft.
             remove_dead_drafts(folder)
@@ -120,7 +126,7 @@ def _is_result(path: Path) -> bool:
 
 
 def _hide_file(
-    key: bytes, selection: Selection, settings: glyph.Settings | None, n_threads: int | None, job: _Job
+    key: bytes, selection: Selection, fill: glyph.Settings | Style, n_threads: int | None, job: _Job
 ) -> Covering:
     task, preview, resuming = job
     task.check()
@@ -130,23 +136,26 @@ def _hide_file(
     picture = read_original(task.source)
     with errors_about(task.source):
         own = rectangles(selection.boxes, picture.pixels.shape)
-        found = (
-            find_faces(picture, detector_model=selection.detector_model, n_threads=n_threads)
-            if selection.search
-            else []
-        )
-        faces = dict(enumerate(found, 1))
-        picked = _picked(faces, selection.faces, own)
-        hidden = hide(picture, key, picked + own, settings)
-    if preview:
-        preview.write(encode_png(draw_preview(hidden.visible, hidden.covered, faces), _PREVIEW_SOFTWARE))
+        found = find_covers(picture, selection.detectors, selection.margin, n_threads) if selection.detectors else []
+        if not found and not own:
+            raise ValueError("no face was found; --box names a place to cover")
+        plan = plan_covers([*found, *(Cover.of_box(box) for box in own)], _kept(found, selection), picture.pixels.shape)
+        hidden = hide(picture, key, plan, fill)
+    faces = [cover.whole for cover in found]
+    if preview:  # It is drawn on the output, so it shows no hidden face.
+        labels = [Label(box, "", "lime") for box in hidden.covered]
+        labels += [
+            Label(box, str(number), "red" if box in plan.kept else "lime") for number, box in enumerate(faces, 1)
+        ]
+        preview.write(encode_png(draw_boxes(hidden.visible, labels), _PREVIEW_SOFTWARE))
     task.write(hidden.png, durable=True)
-    return Covering(found, hidden.covered, [face for face in found if face not in picked])
+    return Covering(faces, hidden.covered, plan.kept)
 
 
-def _picked(faces: dict[int, Rectangle], chosen: Sequence[int] | None, own: list[Rectangle]) -> list[Rectangle]:
-    if not faces and not own:
-        raise ValueError("no face was found; --box names a place to cover")
-    if missing := sorted(set(chosen or ()) - faces.keys()):
-        raise ValueError(f"--faces names face {missing[0]}, but the number found is {len(faces)}")
-    return [box for number, box in faces.items() if chosen is None or number in chosen]
+def _kept(found: list[Cover], selection: Selection) -> list[int]:
+    numbers = range(1, len(found) + 1)
+    for option, named in (("--faces", selection.faces), ("--keep", selection.keep)):
+        if missing := sorted(set(named or ()) - set(numbers)):
+            raise ValueError(f"{option} names face {missing[0]}, but the number found is {len(found)}")
+    left_out = set() if selection.faces is None else set(numbers) - set(selection.faces)
+    return sorted(left_out | set(selection.keep or ()))

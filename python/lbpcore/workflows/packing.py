@@ -6,8 +6,9 @@ from pathlib import Path
 
 from lbpcore._arguments import Array
 from lbpcore._parallel import FACES_PER_PROCESS
+from lbpcore.faces import YuNetDetector
 from lbpcore.faces.cropping import crop_face
-from lbpcore.faces.detection.detectors import HogDetector, check_detector
+from lbpcore.faces.detection.search import check_detector
 from lbpcore.images.reading import read_grey_bytes
 from lbpcore.images.resizing import fit_square
 from lbpcore.io.packed import write_packed
@@ -23,7 +24,7 @@ def pack_faces(folder: Path, output: Path, size: int, detect: bool, force: bool,
     check_writable(output, force)
     paths = batch.photos([folder])
     if detect:
-        check_detector(HogDetector())
+        check_detector(YuNetDetector())
 
     def faces() -> Iterator[Array]:
         step = max(1, _BYTES_AT_ONCE // size**2)

@@ -1,14 +1,21 @@
 """Enrolling and naming the people in files."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from lbpcore._arguments import Array
-from lbpcore._parallel import FACES_PER_PROCESS
-from lbpcore.faces import Detector, HogDetector, align
-from lbpcore.faces.detection.detectors import check_detector
+from lbpcore._errors import UsageError
+from lbpcore._parallel import FACES_PER_PROCESS, PHOTOS_PER_PROCESS
+from lbpcore.faces import Detector, Face, YuNetDetector, align, detect
+from lbpcore.faces.alignment import align_all, align_unambiguous
+from lbpcore.faces.detection.search import check_detector
+from lbpcore.images.drawing import Label, draw_boxes
+from lbpcore.images.writing import encode_png
 from lbpcore.io.people import people_of
 from lbpcore.storage.model_state import load_model
 from lbpcore.verification.face_verifier import FaceVerifier
@@ -16,7 +23,9 @@ from lbpcore.verification.gallery import Gallery, Match, checked_name
 from lbpcore.verification.lbp_faces import LBPFaces
 from lbpcore.verification.verifier import Verifier
 from lbpcore.workflows.batch import Batch
-from lbpcore.workflows.outputs import check_writable
+from lbpcore.workflows.outputs import Destination, Task, check_not_inputs, check_writable, find_sources, is_signed
+
+_SOFTWARE = "lbpcore identify"
 
 
 class Enrolment(NamedTuple):
@@ -42,42 +51,101 @@ def with_rates(verifier: Verifier, path: Path | None) -> FaceVerifier:
 
 def align_files(paths: Sequence[Path], batch: Batch, detector: Detector | None = None) -> dict[Path, Array]:
     """The most prominent face of each photo that has one."""
-    if paths:
-        check_detector(detector or HogDetector())
-    return batch.each("Aligning", partial(align, detector=detector), paths, FACES_PER_PROCESS)
+    return batch.each("Aligning", partial(align, detector=_working(detector)), paths, FACES_PER_PROCESS)
 
 
 def enroll_files(
-    inputs: Sequence[Path], path: Path, name: str | None, remove: Sequence[str], model: Path | None, batch: Batch
+    inputs: Sequence[Path],
+    path: Path,
+    batch: Batch,
+    *,
+    name: str | None = None,
+    face: int | None = None,
+    remove: Sequence[str] = (),
+    model: Path | None = None,
+    detector: Detector | None = None,
 ) -> Enrolment:
     """Removes people from the gallery at `path`, and adds each photo under `name` or else its subfolder's.
 
+    `face` chooses among one photo's faces, by its number from 1 at the left.
     If photos are given and none can be enrolled, nobody is removed either, as they were meant to replace others.
     """
     verifier = _model_for_gallery(model)
     gallery = Gallery.load(path, verifier) if path.exists() or not inputs else Gallery(verifier)
     people = _by_subfolder(inputs, batch) if name is None else dict.fromkeys(batch.photos(inputs), checked_name(name))
+    if face is not None and len(people) != 1:
+        raise UsageError("--face is for one photo, as each numbers its faces differently")
     if people or remove:
         check_writable(path, force=True)
     for each in remove:
         gallery.remove(each)
-    templates = _templates(gallery, list(people), batch)
-    if templates:
-        gallery.add_templates([people[file] for file in templates], list(templates.values()))
+    faces = {}
+    if people:  # Listing and removing need no detector.
+        faces = batch.each("Aligning", partial(_face_to_enroll, face, _working(detector)), [*people], FACES_PER_PROCESS)
+    if faces:
+        gallery.add_templates([people[file] for file in faces], _templates(gallery, list(faces.values()), batch))
     elif people or not remove:
         return Enrolment(Gallery.load(path, verifier) if remove else gallery, {}, ())
     gallery.save(path)
-    return Enrolment(gallery, {file: people[file] for file in templates}, remove)
+    return Enrolment(gallery, {file: people[file] for file in faces}, remove)
 
 
 def identify_files(
-    inputs: Sequence[Path], path: Path, far: float | None, model: Path | None, batch: Batch
-) -> tuple[Gallery, dict[Path, Match | None]]:
-    """The gallery at `path`, and who it takes each photo's most prominent face for."""
+    inputs: Sequence[Path],
+    path: Path,
+    batch: Batch,
+    *,
+    far: float | None = None,
+    model: Path | None = None,
+    detector: Detector | None = None,
+    drawings: Destination | None = None,
+) -> tuple[Gallery, dict[Path, list[tuple[Face, Match | None]]]]:
+    """The gallery at `path`, and what its `identify_all` gives for each photo. `drawings` gets labelled copies."""
     gallery = Gallery.load(path, _model_for_gallery(model))
     gallery.far = far or gallery.far
-    templates = _templates(gallery, batch.photos(inputs), batch)
-    return gallery, dict(zip(templates, gallery.search(list(templates.values())), strict=True)) if templates else {}
+    sources = find_sources(inputs, [drawings] if drawings else [], partial(is_signed, _SOFTWARE), batch)
+    tasks = drawings.plan(inputs, sources, [".png"]) if drawings else []
+    check_not_inputs((task.target for task in tasks), [path])
+    work = partial(_all_faces, _working(detector), batch.threads_for_each(sources))
+    found = {}
+    for file, (faces, aligned) in batch.each("Searching", work, sources, PHOTOS_PER_PROCESS).items():
+        found[file] = list(zip(faces, gallery.search(_templates(gallery, aligned, batch)), strict=True))
+
+    def draw(task: Task) -> None:
+        task.check()
+        labels = [
+            Label(face.box, f"{match.name} ({match.score:.2f})" if match else "unknown", "lime" if match else "red")
+            for face, match in found[task.source]
+        ]
+        task.write(encode_png(draw_boxes(task.source, labels), _SOFTWARE))
+
+    batch.each("Drawing", draw, [task for task in tasks if task.source in found])
+    return gallery, found
+
+
+def from_the_left(faces: Iterable[Face]) -> list[Face]:
+    """The order in which the commands number a photo's faces."""
+    return sorted(faces, key=lambda face: face.box)
+
+
+def _working(detector: Detector | None) -> Detector:
+    check_detector(detector := YuNetDetector() if detector is None else detector)
+    return detector
+
+
+def _face_to_enroll(number: int | None, detector: Detector, path: Path) -> Array:
+    if number is None:
+        return align_unambiguous(path, None, detector)
+    if number > len(faces := from_the_left(detect(path, detector))):
+        raise ValueError(f"{path}: --face names face {number}, but the number found is {len(faces)}")
+    return align(path, faces[number - 1])
+
+
+def _all_faces(detector: Detector, n_threads: int | None, path: Path) -> tuple[list[Face], Array]:
+    faces, aligned = align_all(path, detector, n_threads)
+    if not faces:
+        raise ValueError(f"no face was found in {path}")
+    return faces, aligned
 
 
 def _model_for_gallery(path: Path | None) -> FaceVerifier | None:
@@ -94,8 +162,5 @@ def _by_subfolder(inputs: Sequence[Path], batch: Batch) -> dict[Path, str]:
     return people
 
 
-def _templates(gallery: Gallery, paths: Sequence[Path], batch: Batch) -> dict[Path, Array]:
-    if not (faces := align_files(paths, batch)):
-        return {}
-    rows = gallery.verifier.set_params(n_threads=batch.n_threads).transform(list(faces.values()))
-    return dict(zip(faces, rows, strict=True))
+def _templates(gallery: Gallery, aligned: ArrayLike, batch: Batch) -> Array:
+    return np.asarray(gallery.verifier.set_params(n_threads=batch.n_threads).transform(aligned))

@@ -7,7 +7,7 @@ import click
 
 from lbpcore.cli import options
 from lbpcore.cli.batches import finish, new_batch
-from lbpcore.cli.models import detector_from
+from lbpcore.cli.detectors import detector_from
 from lbpcore.cli.reporting import on_terminal
 from lbpcore.cli.train import common
 from lbpcore.verification.face_verifier import FaceVerifier

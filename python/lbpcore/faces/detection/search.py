@@ -1,0 +1,208 @@
+"""The one search for faces, over scales, tiles, mirror images and rotations. docs/detection.md describes it."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import partial
+from itertools import chain, islice
+from typing import Literal, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lbpcore._arguments import Array
+from lbpcore._parallel import map_parallel
+from lbpcore.faces.detection.face import Detector, Face, as_face
+from lbpcore.faces.detection.merging import FaceIndex, distinct, is_same, with_all_sightings
+from lbpcore.faces.detection.scanner import Scanner
+from lbpcore.faces.detection.verdicts import SURE, accepted
+from lbpcore.faces.detection.views import STEP, Level, Pose, Pyramid, View, tile_views
+from lbpcore.images.levels import luma
+
+Purpose: TypeAlias = Literal["cover", "name", "main"]
+"""To cover all that may be a face; to name every face; or to find the largest, and those of like size, quickly."""
+
+LIKE_SIZE = 0.7
+"""A face of at least this share of another's size is of like size."""
+
+_MOST_ENLARGED = 2.5
+_FINEST_PIXELS = 12e6  # A smaller photo is enlarged towards this, and a larger one is scanned as it is.
+# The finest level is also scanned mirrored, and also rotated, only up to these sizes.
+_MIRRORED_PIXELS = 3e6
+_ROTATED_PIXELS = 1.5e6
+_PIXELS_PER_PROCESS = 3e6  # Scanning these takes about as long as starting one.
+_PIXELS_PER_TASK = 1e5  # Smaller views go to the pool together.
+_QUARTERS, _DIAGONALS = (90, 180, 270), (45, 135, 225, 315)
+
+_CLOSE_UPS = ((30, 96, False), (50, 128, True))  # The face's size, the view's side, and whether it is mirrored.
+_WORTH_A_LOOK = 0.5  # For a sighting that is held to more than the usual score.
+_CLEAR = 0.88  # A face that is rotated against its view seldom scores so high.
+_UPRIGHT_BONUS = 0.015
+_ZOOM, _ZOOM_CELL = 2, 256
+
+
+class SearchingDetector(Scanner):
+    """A scanner that is also a `Detector`."""
+
+    def __call__(self, image: NDArray[np.uint8], /) -> list[Face]:
+        return search(image, self, "name")
+
+
+def check_detector(detector: Detector) -> None:
+    """Fails now, and not for each photo of a batch, if its package or its model is missing."""
+    (detector.scan if isinstance(detector, Scanner) else detector)(np.zeros((64, 64), np.uint8))
+
+
+def search(pixels: NDArray[np.uint8], detector: Detector, purpose: Purpose, n_threads: int | None = None) -> list[Face]:
+    """The faces in a grey or RGB photo. A detector that is no `Scanner` is simply called, once, on the grey photo."""
+    if not callable(detector):
+        raise TypeError(f"detector must be a function such as YuNetDetector(), not {type(detector).__name__}")
+    if not (isinstance(detector, Scanner) and detector.reach.colour):
+        pixels = luma(np.atleast_3d(pixels))
+    if not isinstance(detector, Scanner):
+        return [as_face(face, pixels.shape) for face in detector(pixels)]
+    job = _Search(pixels, detector, purpose, n_threads)
+    return (job.largest_upright() if purpose == "main" else []) or job.everything()
+
+
+class _Search:
+    def __init__(self, pixels: Array, scanner: Scanner, purpose: Purpose, n_threads: int | None) -> None:
+        self._scanner, self._reach, self._thresholds = scanner, scanner.reach, scanner.thresholds
+        self._covering, self._n_threads = purpose == "cover", n_threads
+        self._scanned = 0
+        self._area = pixels.shape[0] * pixels.shape[1]
+        scale = self._reach.enlarge or min(max(1, math.sqrt(_FINEST_PIXELS / self._area)), _MOST_ENLARGED)
+        self._pyramid = Pyramid(pixels, scale, self._reach.smallest)
+
+    def largest_upright(self) -> list[Face]:
+        """The faces of the coarse levels, as soon as a clear one shows that the finer levels have none as large."""
+        sightings: list[Face] = []
+        for level in reversed(self._within(self._pyramid.levels, _ROTATED_PIXELS)):
+            sightings += self._scan(tile_views(self._pyramid, level, Pose(), self._reach))
+            least = self._reach.smallest / level.scale / LIKE_SIZE
+            faces = self._settled(sightings, {0}) if any(each.size >= least for each in sightings) else []
+            largest = max(faces, key=lambda face: face.size, default=None)
+            if largest and largest.size >= least:
+                # A doubtful sighting can be a face that is rotated, which only the whole search settles.
+                rivals = (each for each in sightings if each.score >= _WORTH_A_LOOK and each.size > 2 * largest.size)
+                return faces if not self._thresholds or (largest.score >= _CLEAR and not any(rivals)) else []
+        return []
+
+    def everything(self) -> list[Face]:
+        levels = self._pyramid.levels
+        # A doubtful face's score depends on its size in the view, so the mirror images lie between the levels.
+        between = [level._replace(scale=level.scale / math.sqrt(STEP)) for level in levels]
+        mirrored, rotated = self._within(between, _MIRRORED_PIXELS), self._within(levels, _ROTATED_PIXELS)
+        plan = [(Pose(), levels), (Pose(mirrored=True), mirrored), *((Pose(angle), rotated) for angle in _QUARTERS)]
+        # A face half way between two quarter turns is seen in both unless it is small, so diagonals start later.
+        plan += [(Pose(angle), rotated[1:] or rotated) for angle in _DIAGONALS]
+        sightings = self._scan_levels(plan)
+        # Where one face is clearly on its side the photo may be, and that way up is then searched as fully.
+        clear = (face for face in distinct(_best_first(sightings)) if self._thresholds and face.score >= _CLEAR)
+        others = {face.angle for face in clear if face.angle in _QUARTERS}
+        for angle in sorted(others):
+            sightings += self._scan_levels([(Pose(angle), levels[: -len(rotated)]), (Pose(angle, True), mirrored)])
+        sightings += self._scan(self._around_tiny_faces(sightings))
+        return self._settled(sightings, {0, *others})
+
+    def _within(self, levels: list[Level], pixels: float) -> list[Level]:
+        """All the levels if the finest has at most so many pixels, and else all but that."""
+        return levels[1:] if len(levels) > 1 and self._area * levels[0].scale ** 2 > pixels else levels
+
+    def _around_tiny_faces(self, sightings: list[Face]) -> Iterable[View]:
+        """A large photo is enlarged only where a tiny face suggests that there are tinier ones."""
+        scale = self._pyramid.levels[0].scale
+        if not self._thresholds or scale > 0.75 * _ZOOM:
+            return
+        tiny = (face for face in sightings if face.score >= _WORTH_A_LOOK and face.size * scale < self._reach.smallest)
+        cells = {(face.centre.real // _ZOOM_CELL, face.centre.imag // _ZOOM_CELL, face.angle) for face in tiny}
+        for column, row, angle in sorted(cells):
+            cell = Face((column * _ZOOM_CELL, row * _ZOOM_CELL, _ZOOM_CELL, _ZOOM_CELL))
+            yield self._pyramid.close_up(cell, _ZOOM * _ZOOM_CELL, self._reach.tile, Pose(angle))
+
+    def _scan_levels(self, plan: list[tuple[Pose, list[Level]]]) -> list[Face]:
+        pieces = (tile_views(self._pyramid, level, pose, self._reach) for pose, levels in plan for level in levels)
+        return self._scan(view for views in pieces for view in views)
+
+    def _scan(self, views: Iterable[View]) -> list[Face]:
+        return [face for faces in self._scan_each(views) for face in faces]
+
+    def _scan_each(self, views: Iterable[View]) -> list[list[Face]]:
+        tasks: list[list[View]] = []
+        before, room = self._scanned, 0.0
+        for view in views:
+            if room <= 0:
+                tasks.append([])
+                room = _PIXELS_PER_TASK
+            tasks[-1].append(view)
+            room -= math.prod(view.size)
+            self._scanned += math.prod(view.size)
+        if self._reach.holds_gil and self._scanned > before:
+            # Processes that an earlier step has started cost nothing more.
+            per_process = math.ceil(len(tasks) * _PIXELS_PER_PROCESS / self._scanned)
+        else:
+            per_process = 0
+        found = map_parallel(partial(_scan_views, self._scanner), tasks, self._n_threads, per_process=per_process)
+        return [faces for task in found for faces in task]
+
+    def _settled(self, sightings: list[Face], upright: set[float]) -> list[Face]:
+        """One face for each that was seen and holds up. `upright` has the angles that need no more than usual."""
+        height, width = self._pyramid.shape
+        ranked = [face for face in _best_first(sightings) if _shows(face, width, height)]
+        if self._thresholds is None:
+            return distinct(ranked)
+        least = 0 if self._covering else min(_WORTH_A_LOOK, self._thresholds.naming)
+        usual = distinct(face for face in ranked if face.angle in upright and face.score >= least)
+        index = FaceIndex(usual)
+
+        def is_better_rotated(face: Face) -> bool:
+            same = index.same_as(face)
+            return face.score >= max(_WORTH_A_LOOK, _rank(same) if same else 0)
+
+        rotated = distinct(face for face in ranked if face.angle not in upright and is_better_rotated(face))
+        looked = self._looked_at(usual + rotated)
+        looked = [face for face in looked if face.angle in upright or face.score >= SURE]
+        faces = distinct(face for face in _best_first(looked) if _shows(face, width, height))
+        faces, index = accepted(faces, self._thresholds, self._covering), FaceIndex(ranked)
+        return [with_all_sightings(face, index) for face in faces] if self._covering else faces
+
+    def _looked_at(self, faces: list[Face]) -> list[Face]:
+        def close_ups(face: Face) -> Iterable[View]:
+            # A face that fills the photo has no outline, so it shows only where its features are large.
+            zoom = 3 if face.size > 0.8 * min(self._pyramid.shape) else 1
+            for size, side, mirrored in _CLOSE_UPS:
+                yield self._pyramid.close_up(face, zoom * size, zoom * side, Pose(face.angle, mirrored))
+
+        views = chain.from_iterable(map(close_ups, faces))
+        seen = iter(self._scan_each(views))
+        return [_revised(face, list(islice(seen, len(_CLOSE_UPS)))) for face in faces]
+
+
+def _revised(face: Face, close_ups: list[list[Face]]) -> Face:
+    """With the mean of its score and its better close-up's, and with the mean of the boxes that agree."""
+    looks = [look for seen in close_ups for look in _best_first(filter(partial(is_same, face), seen))[:1]]
+    score = (face.score + max((look.score for look in looks), default=0)) / 2
+    agreeing = [face, *looks]
+    box = np.average([each.box for each in agreeing], axis=0, weights=[each.score for each in agreeing])
+    return replace(face, box=tuple(box.tolist()), score=score)
+
+
+def _scan_views(scanner: Scanner, views: list[View]) -> list[list[Face]]:
+    found, reach = [view.scan(scanner) for view in views], scanner.reach
+    for view, faces in zip(views, found, strict=True):
+        if reach.capacity and len(faces) >= reach.capacity:
+            faces += chain.from_iterable(_scan_views(scanner, view.quarters(reach.smallest)))
+    return found
+
+
+def _rank(face: Face) -> float:
+    return face.score + _UPRIGHT_BONUS * (face.angle == 0)
+
+
+def _best_first(faces: Iterable[Face]) -> list[Face]:
+    return sorted(faces, key=_rank, reverse=True)
+
+
+def _shows(face: Face, width: int, height: int) -> bool:
+    x, y, across, down = face.box
+    return -across < x < width and -down < y < height
