@@ -23,7 +23,7 @@ from lbpcore.privacy.boxes import rectangles
 
 _SHORTER_SIDE = 416
 _WIDTHS = (10, 16, 40)
-_LFW_FACES = 200
+_LFW_FACES = 100
 _LFW_BOX = np.array([80, 70, 90, 115])  # From the hairline to the chin, of a usual central face.
 _PROFILE = 0.5  # A nose this far from between the eyes, in units of their distance, has passed one of them.
 

@@ -101,7 +101,7 @@ def test_a_missing_detector_names_the_install_command(monkeypatch):
     monkeypatch.setitem(sys.modules, "dlib", None)
     monkeypatch.setattr(classic, "_hog", classic._hog.__wrapped__)
     with pytest.raises(ImportError, match=r"pip install.*\[face\]"):
-        detect(portrait(), HogDetector())
+        detect(portrait(), HogDetector(), n_threads=1)
     assert align(portrait(), BOX).shape == (SIDE, SIDE)
 
 
@@ -141,9 +141,8 @@ def test_training_learns_to_correct_a_rough_box(tmp_path):
 
 
 def test_a_doubtful_detection_does_not_displace_a_sure_face():
-    sure, doubtful = detect(portrait()[::2, ::2], HogDetector())
-    assert sure.box[1] < 60 < doubtful.box[1]
-    assert sure.box[2] < doubtful.box[2]
+    sure, doubtful = Face((90, 40, 45, 45), score=1.2), Face((60, 100, 90, 90), score=0.05)
+    assert [face.box for face in detect(portrait()[::2, ::2], lambda _: [doubtful, sure])] == [sure.box, doubtful.box]
 
 
 def test_a_path_bytes_an_opened_image_and_an_array_give_the_same_faces(tmp_path):

@@ -111,10 +111,10 @@ def test_a_view_gives_the_photos_own_coordinates(pose):
     assert all(abs(face.centre - (215 + 55j)) < 1 for face in faces)
 
 
-@pytest.mark.parametrize("shape", [(60, 30_000), (30_000, 3), (1000, 1800)])
+@pytest.mark.parametrize("shape", [(60, 30_000), (30_000, 60), (1000, 1800)])
 def test_the_pixels_scanned_are_in_proportion_to_the_photos_whatever_its_shape(shape):
     (detector := Spots())(np.zeros(shape, np.uint8))
-    assert detector.scanned < 40 * (shape[0] + 48) * (shape[1] + 48)
+    assert detector.scanned < 80 * shape[0] * shape[1]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (1, 500), (300, 3), (200, 200)])

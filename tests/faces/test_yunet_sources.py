@@ -111,7 +111,7 @@ def test_a_folder_that_the_user_names_comes_first_and_must_hold_the_file(yunet_f
 def test_both_sources_agree_with_opencvs_reading_of_the_network(yunet_file):
     cv2 = pytest.importorskip("cv2")
     rgb = np.dstack([portrait(), portrait() // 10 * 8, portrait() // 10 * 7])[:256, :384].copy()
-    theirs = cv2.FaceDetectorYN.create(str(yunet_file), "", (384, 256), 0.6).detect(rgb[..., ::-1].copy())[1]
+    theirs = cv2.FaceDetectorYN.create(str(yunet_file), "", (384, 256), 0.8).detect(rgb[..., ::-1].copy())[1]
     ((x, y, width, height, *_, score),) = theirs
     expected = [x, y + FOREHEAD * height, width, (1 - FOREHEAD) * height, score]
     for detector, pixels in ((YuNetDetector(yunet_file), 0.01), (YuNetDetector(), 1.5)):

@@ -36,8 +36,9 @@ COMPONENTS = MappingProxyType(
 """The seven parts of an aligned face that LBP-Faces describes, as (x, y, width, height)."""
 
 _DOUBTFUL = 0.1  # Below this share of the best score, a face is often none.
-_SETTLED = 0.12  # Of a face's size. The landmarker is at its best from a guess that is this near.
-_MOST_STARTS = 4
+_SHIFTS = np.linspace(-0.3, 0.3, 6)  # In units of a face's size.
+_OFF_CENTRE_COST = 0.03
+_MOST_TILT = math.radians(17)
 
 
 def detect(image: Photo, detector: Detector | None = None, *, n_threads: int | None = None) -> list[Face]:
@@ -130,14 +131,23 @@ def _points(grey: NDArray[np.uint8], face: Face) -> Points:
 
 
 def _found_points(grey: NDArray[np.uint8], face: Face) -> Points:
-    """A box gives a face's place and tilt only roughly, so the landmarker starts again while it moves them far."""
-    landmarker = bundled_landmarker()
-    upright = landmarker.first_guess(face.box) - face.centre
-    guess = face.centre + cmath.rect(1, math.radians(face.angle)) * upright
-    for _ in range(_MOST_STARTS):
-        points = landmarker.refine(grey, guess)
-        scale, shift = _core.fit_similarity(upright.tolist(), points.tolist())
-        earlier, guess = guess, scale * upright + shift
-        if np.abs(guess - earlier).max() <= _SETTLED * face.size or not 0.5 < abs(scale) < 2:
-            break
-    return points
+    """A box gives a face's tilt only roughly, so one that proves to be tilted is tried again from that tilt."""
+    upright = bundled_landmarker().first_guess(face.box) - face.centre
+    turn = cmath.rect(1, math.radians(face.angle))
+    points = _agreed_points(grey, face, upright, turn)
+    found = _core.fit_similarity(upright.tolist(), points.tolist())[0]
+    return (
+        _agreed_points(grey, face, upright, found / abs(found))
+        if abs(cmath.phase(found / turn)) > _MOST_TILT
+        else points
+    )
+
+
+def _agreed_points(grey: NDArray[np.uint8], face: Face, upright: Points, turn: complex) -> Points:
+    """When a head is turned, its features lie to one side of its box. So the landmarker starts from several places
+    across the box, and the two neighbouring starts whose results agree best are taken to have found them."""
+    starts = (face.centre + turn * (upright + shift * face.size) for shift in _SHIFTS)
+    results = np.array([bundled_landmarker().refine(grey, start) for start in starts])
+    gaps = np.abs(np.diff(results, axis=0)).mean(axis=1) / face.size
+    best = int(np.argmin(gaps + _OFF_CENTRE_COST * np.abs(_SHIFTS[1:] + _SHIFTS[:-1]) / 2))
+    return np.asarray(results[best : best + 2].mean(axis=0))

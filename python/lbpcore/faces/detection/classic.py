@@ -63,13 +63,15 @@ def _cascade() -> Any:
 
 @dataclass(frozen=True)
 class CascadeDetector(SearchingDetector):
-    """scikit-image's boosted cascade, after Viola and Jones, for frontal faces of `min_size` pixels and more."""
+    """scikit-image's boosted cascade, after Viola and Jones, for upright faces of `min_size` pixels and more."""
 
     min_size: int = 48
 
     @property
     def reach(self) -> Reach:
-        return Reach(smallest=self.min_size, tile=max(2048, 32 * self.min_size), enlarge=1, holds_gil=True)
+        return Reach(
+            smallest=self.min_size, tile=max(2048, 32 * self.min_size), enlarge=1, rotate=False, holds_gil=True
+        )
 
     def scan(self, image: NDArray[np.uint8]) -> Array:
         if min(image.shape) <= self.min_size:

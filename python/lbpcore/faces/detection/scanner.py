@@ -22,6 +22,8 @@ class Reach:
     """How much to enlarge every photo, or None to leave that to the search."""
     capacity: int | None = None
     """If a scan finds this many faces, it may have left some out."""
+    rotate: bool = True
+    """False if it has no scores, by which to tell a rotated face from what only looks like one."""
     holds_gil: bool = False
 
 

@@ -96,7 +96,7 @@ class _Search:
         plan = [(Pose(), levels), (Pose(mirrored=True), mirrored), *((Pose(angle), rotated) for angle in _QUARTERS)]
         # A face half way between two quarter turns is seen in both unless it is small, so diagonals start later.
         plan += [(Pose(angle), rotated[1:] or rotated) for angle in _DIAGONALS]
-        sightings = self._scan_levels(plan)
+        sightings = self._scan_levels(plan if self._reach.rotate else plan[:1])
         # Where one face is clearly on its side the photo may be, and that way up is then searched as fully.
         clear = (face for face in distinct(_best_first(sightings)) if self._thresholds and face.score >= _CLEAR)
         others = {face.angle for face in clear if face.angle in _QUARTERS}
@@ -168,8 +168,8 @@ class _Search:
 
     def _looked_at(self, faces: list[Face]) -> list[Face]:
         def close_ups(face: Face) -> Iterable[View]:
-            # A face that fills the photo has no outline, so it shows only where its features are large.
-            zoom = 3 if face.size > 0.8 * min(self._pyramid.shape) else 1
+            # A face that the edge cuts has no outline, so it shows only where its features are large.
+            zoom = 3 if face.size >= 2 * self._reach.smallest and _is_cut(face, *self._pyramid.shape[::-1]) else 1
             for size, side, mirrored in _CLOSE_UPS:
                 yield self._pyramid.close_up(face, zoom * size, zoom * side, Pose(face.angle, mirrored))
 
@@ -206,3 +206,8 @@ def _best_first(faces: Iterable[Face]) -> list[Face]:
 def _shows(face: Face, width: int, height: int) -> bool:
     x, y, across, down = face.box
     return -across < x < width and -down < y < height
+
+
+def _is_cut(face: Face, width: int, height: int) -> bool:
+    x, y, across, down = face.box
+    return min(x, y, width - x - across, height - y - down) < 0.05 * face.size

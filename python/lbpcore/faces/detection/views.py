@@ -18,6 +18,7 @@ STEP = 3
 """From one level of the pyramid to the next."""
 
 _BORDER = 1.2  # Around the photo, in units of the smallest face, so that a scan sees faces that the edge cuts.
+_OUTSIDE = 128  # A face that is cut shows better against grey than against black.
 _DARK = 96  # A view whose highlights are below this is brightened.
 _MOST_GAIN = 12
 _LIFTED = np.rint(255 * np.linspace(0, 1, 256) ** 0.55).astype(np.uint8)
@@ -111,16 +112,18 @@ class View:
 
     def _picture(self) -> Array:
         if self.part.size == 0:
-            return np.zeros((*self.size[::-1], *self.part.shape[2:]), np.uint8)
+            return np.full((*self.size[::-1], *self.part.shape[2:]), _OUTSIDE, np.uint8)
         origin, across, down = (self._in_photo(point) * self.stored_scale - self.corner for point in (0, 1, 1j))
         across, down = across - origin, down - origin
         matrix = across.real, down.real, origin.real, across.imag, down.imag, origin.imag
         # A view that only moves whole pixels needs no interpolation, which would take several times as long.
         whole = all(abs(each - round(each)) < 1e-6 for each in matrix)
         resampling = Image.Resampling.NEAREST if whole else Image.Resampling.BILINEAR
-        image = Image.fromarray(self.part).transform(self.size, Image.Transform.AFFINE, matrix, resampling)
-        levels = _tone_curve(self.part, self.pose.mirrored)
-        return np.asarray(image if levels is None else image.point(levels.tolist() * len(image.getbands())))
+        image, levels = Image.fromarray(self.part), _tone_curve(self.part, self.pose.mirrored)
+        bands = len(image.getbands())
+        image = image if levels is None else image.point(levels.tolist() * bands)
+        outside = _OUTSIDE if bands == 1 else (_OUTSIDE,) * bands
+        return np.asarray(image.transform(self.size, Image.Transform.AFFINE, matrix, resampling, fillcolor=outside))
 
 
 def tile_views(pyramid: Pyramid, level: Level, pose: Pose, reach: Reach) -> Iterator[View]:

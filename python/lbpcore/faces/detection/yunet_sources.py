@@ -70,6 +70,7 @@ def _download() -> Path:
     except Exception as error:  # Those of the hub and of its HTTP client share no other base.
         raise ConnectionError(f"the face detector could not be downloaded; {_HOW_TO_GET_IT}") from error
     if not _is_authentic(file):
+        Path(file).unlink()  # The cache would otherwise go on answering with it.
         raise ValueError(f"the face detector that was downloaded has the wrong SHA-256; {_HOW_TO_GET_IT}")
     return Path(file)
 
