@@ -35,7 +35,8 @@ def covered(boxes, x, y, side):
 def test_a_face_is_covered_at_any_angle(degrees, yunet):
     photo = np.pad(Image.fromarray(HEAD).rotate(degrees, Image.Resampling.BILINEAR), ((0, 30), (70, 0)))
     assert covered(find_faces(photo, detector=yunet), 70 + 45, 45, 110)
-    assert abs((detect(photo, yunet)[0].angle + degrees + 180) % 360 - 180) < 45
+    (face,) = detect(photo, yunet)
+    assert abs((face.angle + degrees + 180) % 360 - 180) < 45
 
 
 @pytest.mark.parametrize("side", [23, 36, 90, 700])

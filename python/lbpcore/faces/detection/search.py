@@ -95,7 +95,10 @@ class _Search:
         mirrored, rotated = self._within(between, _MIRRORED_PIXELS), self._within(levels, _ROTATED_PIXELS)
         plan = [(Pose(), levels), (Pose(mirrored=True), mirrored), *((Pose(angle), rotated) for angle in _QUARTERS)]
         # A face half way between two quarter turns is seen in both unless it is small, so diagonals start later.
-        plan += [(Pose(angle), rotated[1:] or rotated) for angle in _DIAGONALS]
+        diagonal = rotated[1:] or [
+            level for level in rotated if self._area * level.scale**2 <= _ROTATED_PIXELS / STEP**2
+        ]
+        plan += [(Pose(angle), diagonal) for angle in _DIAGONALS]
         sightings = self._scan_levels(plan if self._reach.rotate else plan[:1])
         # Where one face is clearly on its side the photo may be, and that way up is then searched as fully.
         clear = (face for face in distinct(_best_first(sightings)) if self._thresholds and face.score >= _CLEAR)

@@ -11,6 +11,8 @@ from lbpcore.faces.detection.scanner import Thresholds
 SURE = 0.7
 """Few things but faces keep this score under a close look."""
 
+_CLEARLY_BETTER = 0.08
+
 # In a crowd, a face of few pixels is doubtful by nature, and covering one in vain costs little. So the score that it
 # needs falls with its size, from the usual at the second of these to a share of that at the first.
 _CROWD_SIZES = (24, 44)
@@ -29,12 +31,18 @@ def accepted(candidates: list[Face], thresholds: Thresholds, covering: bool) -> 
             return thresholds.covering
         return thresholds.covering * float(np.interp(face.size, _CROWD_SIZES, (_CROWD_SHARE, 1)))
 
-    def is_part_of_another(face: Face) -> bool:
-        """An eye, or a head with its hair, can pass for a face of its own, but never for a sure one."""
-        holders = (other for other in index.near(face) if abs(other.centre - face.centre) < other.size / 2)
-        return face.score < SURE and any(holders)
+    def is_part_of(face: Face, other: Face) -> bool:
+        """An eye, or a head with its hair, can pass for a face of its own, above all in a view at another angle."""
+        distance = abs(other.centre - face.centre) / other.size
+        if face.angle == other.angle:
+            return face.score < max(SURE, other.score - _CLEARLY_BETTER) and distance < 0.5
+        return face.score < other.score and distance < 0.7
 
-    return [face for face in candidates if face.score >= needs(face) and not is_part_of_another(face)]
+    return [
+        face
+        for face in candidates
+        if face.score >= needs(face) and not any(is_part_of(face, other) for other in index.near(face))
+    ]
 
 
 def _octave(face: Face) -> int:
