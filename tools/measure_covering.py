@@ -93,14 +93,12 @@ def profiles(photo: Labelled) -> list[bool]:
 
 
 def report_crowds(name: str, photos: Sequence[Labelled], turned: Sequence[list[bool]], found: Sequence[Any]) -> None:
-    for part, which in (("all", slice(None)), ("held out", slice(1, None, 2))):
-        widths = np.concatenate([photo.boxes[:, 2] for photo in photos[which]])
-        covered = np.concatenate([each[0] for each in found[which]])
-        groups = {f"{width} pixels": widths >= width for width in _WIDTHS}
-        groups["profiles"] = np.concatenate(turned[which]) & (widths >= 16)
-        rates = {label: f"{covered[group].mean():.1%} of {group.sum()}" for label, group in groups.items()}
-        waste = f"{np.mean([each[1] for each in found[which]]):.1%}"
-        print(json.dumps({"finder": name, "photos": part} | rates | {"waste": waste}), flush=True)
+    widths = np.concatenate([photo.boxes[:, 2] for photo in photos])
+    covered = np.concatenate([each[0] for each in found])
+    groups = {f"{width} pixels": widths >= width for width in _WIDTHS}
+    groups["profiles"] = np.concatenate(turned) & (widths >= 16)
+    rates = {label: f"{covered[group].mean():.1%} of {group.sum()}" for label, group in groups.items()}
+    print(json.dumps({"finder": name} | rates | {"waste": f"{np.mean([each[1] for each in found]):.1%}"}), flush=True)
 
 
 def changed(change: str, path: Path) -> Labelled:

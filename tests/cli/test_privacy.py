@@ -256,6 +256,6 @@ def test_faces_can_be_kept_and_the_margin_and_threshold_set(cli, write):
     assert report["uncovered"] == report["faces"][:1]
     assert_array_equal(imagecodecs.imread("out.png")[60:140, 60:140], photo[60:140, 60:140])
     assert hide("--keep", 1, "--keep", 2)["covered"] == []
-    assert hide("--margin", 0)["faces"][0][2] == pytest.approx(report["faces"][0][2] / 1.6, abs=3)
+    assert hide("--margin", 0)["faces"][0][2] == pytest.approx(report["faces"][0][2] / 1.7, abs=3)
     assert "no face was found" in hide("--threshold", 0.99)[0]
     assert "either --keep or --faces" in hide("--keep", 1, "--faces", 2)[0]

@@ -20,7 +20,7 @@ from lbpcore.storage.files import FilePath
 Keep: TypeAlias = Face | ArrayLike | Iterable[Face | ArrayLike]
 """Faces, boxes, or faces' numbers from 1 at the left."""
 
-MARGIN = 0.3
+MARGIN = 0.35
 """On each side of a face, as a share of its width or height."""
 
 _HEAD_MARGIN = 0.15

@@ -16,7 +16,7 @@ _CLEARLY_BETTER = 0.08
 # In a crowd, a face of few pixels is doubtful by nature, and covering one in vain costs little. So the score that it
 # needs falls with its size, from the usual at the second of these to a share of that at the first.
 _CROWD_SIZES = (24, 44)
-_CROWD_SHARE = 0.4
+_CROWD_SHARE = 0.5
 
 
 def accepted(candidates: list[Face], thresholds: Thresholds, covering: bool) -> list[Face]:
