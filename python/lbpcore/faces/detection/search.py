@@ -62,7 +62,10 @@ def search(pixels: NDArray[np.uint8], detector: Detector, purpose: Purpose, n_th
     if not isinstance(detector, Scanner):
         return [as_face(face, pixels.shape) for face in detector(pixels)]
     job = _Search(pixels, detector, purpose, n_threads)
-    return (job.largest_upright() if purpose == "main" else []) or job.everything()
+    faces = job.largest_upright() if purpose == "main" else []
+    if not faces and purpose != "cover" and job.rotates_enlarged:
+        faces = job.everything(sparing=True)
+    return faces or job.everything(sparing=False)
 
 
 class _Search:
@@ -73,6 +76,11 @@ class _Search:
         self._area = pixels.shape[0] * pixels.shape[1]
         scale = self._reach.enlarge or min(max(1, math.sqrt(_FINEST_PIXELS / self._area)), _MOST_ENLARGED)
         self._pyramid = Pyramid(pixels, scale, self._reach.smallest)
+
+    @property
+    def rotates_enlarged(self) -> bool:
+        rotated = self._within(self._pyramid.levels, _ROTATED_PIXELS)
+        return len(rotated) > 1 and rotated[0].scale > 1
 
     def largest_upright(self) -> list[Face]:
         """The faces of the coarse levels, as soon as a clear one shows that the finer levels have none as large."""
@@ -88,16 +96,17 @@ class _Search:
                 return faces if not self._thresholds or (largest.score >= _CLEAR and not any(rivals)) else []
         return []
 
-    def everything(self) -> list[Face]:
+    def everything(self, sparing: bool) -> list[Face]:
+        """`sparing` leaves out the finest rotated views, which saves two thirds of a small photo's time."""
         levels = self._pyramid.levels
         # A doubtful face's score depends on its size in the view, so the mirror images lie between the levels.
         between = [level._replace(scale=level.scale / math.sqrt(STEP)) for level in levels]
         mirrored, rotated = self._within(between, _MIRRORED_PIXELS), self._within(levels, _ROTATED_PIXELS)
-        plan = [(Pose(), levels), (Pose(mirrored=True), mirrored), *((Pose(angle), rotated) for angle in _QUARTERS)]
         # A face half way between two quarter turns is seen in both unless it is small, so diagonals start later.
-        diagonal = rotated[1:] or [
-            level for level in rotated if self._area * level.scale**2 <= _ROTATED_PIXELS / STEP**2
-        ]
+        diagonal = rotated[1:] or [each for each in rotated if self._area * each.scale**2 <= _ROTATED_PIXELS / STEP**2]
+        if sparing:
+            rotated, diagonal = rotated[1:], rotated[2:] or rotated[1:]
+        plan = [(Pose(), levels), (Pose(mirrored=True), mirrored), *((Pose(angle), rotated) for angle in _QUARTERS)]
         plan += [(Pose(angle), diagonal) for angle in _DIAGONALS]
         sightings = self._scan_levels(plan if self._reach.rotate else plan[:1])
         # Where one face is clearly on its side the photo may be, and that way up is then searched as fully.
@@ -163,7 +172,10 @@ class _Search:
             return face.score >= max(_WORTH_A_LOOK, _rank(same) if same else 0)
 
         rotated = distinct(face for face in ranked if face.angle not in upright and is_better_rotated(face))
-        looked = self._looked_at(usual + rotated)
+        # A clear face is covered whatever a close-up shows. To name it, the close-ups also settle its box and angle.
+        clear = {face for face in usual + rotated if self._covering and face.score >= _CLEAR}
+        looked = [face for face in usual + rotated if face in clear]
+        looked += self._looked_at([face for face in usual + rotated if face not in clear])
         looked = [face for face in looked if face.angle in upright or face.score >= SURE]
         faces = distinct(face for face in _best_first(looked) if _shows(face, width, height))
         faces, index = accepted(faces, self._thresholds, self._covering), FaceIndex(ranked)
