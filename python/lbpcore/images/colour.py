@@ -54,7 +54,7 @@ def full_range(samples: Array, highest: int) -> Array:
     if samples.dtype.kind not in "bu" or highest > 65535:
         return samples
     dtype = np.dtype(np.uint8 if highest <= 255 else np.uint16)
-    white = np.iinfo(dtype).max
+    white = 255 if dtype == np.uint8 else 65535
     if highest == white:
         return samples.astype(dtype, copy=False)
     levels = np.rint(np.arange(white + 1) * (white / highest)).clip(0, white).astype(dtype)
