@@ -139,5 +139,7 @@ def test_the_demo_says_that_it_leaves_out_the_network_without_onnxruntime(cli, m
 
 
 def test_info_shows_the_fast_path(cli):
-    assert json.loads(cli("info", "--json").out) == lbpcore.info()
+    facts = json.loads(cli("info", "--json").out)
+    assert facts.pop("detector").startswith("YuNet, from ")
+    assert facts == lbpcore.info()
     assert "openmp: True" in cli("info").out
