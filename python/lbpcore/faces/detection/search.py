@@ -37,6 +37,7 @@ _QUARTERS, _DIAGONALS = (90, 180, 270), (45, 135, 225, 315)
 _CLOSE_UPS = ((30, 96, False), (50, 128, True))  # The face's size, the view's side, and whether it is mirrored.
 _WORTH_A_LOOK = 0.5  # For a sighting that is held to more than the usual score.
 _CLEAR = 0.88  # A face that is rotated against its view seldom scores so high.
+_WHOLE_SHARE = 0.7  # Of the area that all the sightings of a face span.
 _UPRIGHT_BONUS = 0.015
 _ZOOM, _ZOOM_CELL = 2, 256
 
@@ -165,20 +166,21 @@ class _Search:
             return distinct(ranked)
         least = 0 if self._covering else min(_WORTH_A_LOOK, self._thresholds.naming)
         usual = distinct(face for face in ranked if face.angle in upright and face.score >= least)
-        index = FaceIndex(usual)
+        usual_index = FaceIndex(usual)
 
         def is_better_rotated(face: Face) -> bool:
-            same = index.same_as(face)
+            same = usual_index.same_as(face)
             return face.score >= max(_WORTH_A_LOOK, _rank(same) if same else 0)
 
         rotated = distinct(face for face in ranked if face.angle not in upright and is_better_rotated(face))
         # A clear face is covered whatever a close-up shows. To name it, the close-ups also settle its box and angle.
-        clear = {face for face in usual + rotated if self._covering and face.score >= _CLEAR}
+        index = FaceIndex(ranked)
+        clear = {face for face in usual + rotated if self._covering and _is_clear_and_whole(face, index)}
         looked = [face for face in usual + rotated if face in clear]
         looked += self._looked_at([face for face in usual + rotated if face not in clear])
         looked = [face for face in looked if face.angle in upright or face.score >= SURE]
         faces = distinct(face for face in _best_first(looked) if _shows(face, width, height))
-        faces, index = accepted(faces, self._thresholds, self._covering), FaceIndex(ranked)
+        faces = accepted(faces, self._thresholds, self._covering)
         return [with_all_sightings(face, index) for face in faces] if self._covering else faces
 
     def _looked_at(self, faces: list[Face]) -> list[Face]:
@@ -191,6 +193,13 @@ class _Search:
         views = chain.from_iterable(map(close_ups, faces))
         seen = iter(self._scan_each(views))
         return [_revised(face, list(islice(seen, len(_CLOSE_UPS)))) for face in faces]
+
+
+def _is_clear_and_whole(face: Face, sightings: FaceIndex) -> bool:
+    """A part of a face that a tile cuts off can score as well as all of it, and would count as a second face."""
+    if face.score < _CLEAR:
+        return False
+    return math.prod(face.box[2:]) >= _WHOLE_SHARE * math.prod(with_all_sightings(face, sightings).box[2:])
 
 
 def _revised(face: Face, close_ups: list[list[Face]]) -> Face:
