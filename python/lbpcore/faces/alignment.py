@@ -12,7 +12,7 @@ from lbpcore import _core
 from lbpcore._arguments import real_array
 from lbpcore.faces.detection.face import Detector, Face, as_face
 from lbpcore.faces.detection.search import LIKE_SIZE, Purpose, search
-from lbpcore.faces.detection.yunet import YuNetDetector
+from lbpcore.faces.detection.yunet import given_or_default
 from lbpcore.faces.landmarks import LANDMARKS, Points, bundled_landmarker, eye_centres, to_pairs, to_points
 from lbpcore.images.reading import Photo, name_of, read_grey_bytes, read_shown
 
@@ -52,12 +52,15 @@ def detect(image: Photo, detector: Detector | None = None, *, n_threads: int | N
     detector : Detector, optional
         `YuNetDetector()` by default, which needs the `[face]` extra. For boxes of your own: `lambda image: boxes`.
     """
+    return _faces_and_grey(image, detector, n_threads)[0]
+
+
+def _faces_and_grey(
+    image: Photo, detector: Detector | None, n_threads: int | None
+) -> tuple[list[Face], NDArray[np.uint8]]:
     pixels = read_shown(image)
-    grey = read_grey_bytes(pixels)
-    return [
-        replace(face, landmarks=to_pairs(_points(grey, face)))
-        for face in by_prominence(pixels, detector, "name", n_threads)
-    ]
+    grey, faces = read_grey_bytes(pixels), by_prominence(pixels, detector, "name", n_threads)
+    return [replace(face, landmarks=to_pairs(_points(grey, face))) for face in faces], grey
 
 
 def align(image: Photo, face: Face | ArrayLike | None = None, *, detector: Detector | None = None) -> NDArray[np.uint8]:
@@ -80,8 +83,7 @@ def align(image: Photo, face: Face | ArrayLike | None = None, *, detector: Detec
 
 def align_all(image: Photo, detector: Detector | None, n_threads: int | None) -> tuple[list[Face], NDArray[np.uint8]]:
     """What `detect` finds, and each of those faces aligned."""
-    pixels = read_shown(image)
-    faces, grey = detect(pixels, detector, n_threads=n_threads), read_grey_bytes(pixels)
+    faces, grey = _faces_and_grey(image, detector, n_threads)
     return faces, np.array([align(grey, face) for face in faces], np.uint8).reshape(-1, SIDE, SIDE)
 
 
@@ -111,7 +113,7 @@ def main_faces(pixels: NDArray[np.uint8], detector: Detector | None, name: str) 
 def by_prominence(
     pixels: NDArray[np.uint8], detector: Detector | None, purpose: Purpose, n_threads: int | None = None
 ) -> list[Face]:
-    faces = search(pixels, YuNetDetector() if detector is None else detector, purpose, n_threads)
+    faces = search(pixels, given_or_default(detector), purpose, n_threads)
     least_score = _DOUBTFUL * max((face.score for face in faces), default=0)
 
     def prominence(face: Face) -> tuple[bool, float]:

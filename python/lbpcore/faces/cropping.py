@@ -17,9 +17,9 @@ def crop_face(path: Path) -> Array:
     grey, side = read_grey_bytes(pixels), lfw.CROP[2]
     if max(grey.shape) <= side:
         return grey
-    box = main_faces(pixels, None, str(path))[0].box
-    scale = np.sqrt(box[2] * box[3]) / lfw.USUAL_BOX[2]
-    x, y = (round(box[axis] + (lfw.CROP[axis] - lfw.USUAL_BOX[axis]) * scale) for axis in (0, 1))
+    face = main_faces(pixels, None, str(path))[0]
+    scale = face.size / lfw.USUAL_BOX[2]
+    x, y = (round(face.box[axis] + (lfw.CROP[axis] - lfw.USUAL_BOX[axis]) * scale) for axis in (0, 1))
     width = round(side * scale)
     return fit_square(_square(grey, x, y, width), min(side, width))
 

@@ -62,7 +62,7 @@ def full_range(samples: Array, highest: int) -> Array:
 
 
 def _white(samples: Array) -> int:
-    return 1 if samples.dtype.kind == "f" else int(2 ** (8 * samples.itemsize - (samples.dtype.kind == "i")) - 1)
+    return 1 if samples.dtype.kind == "f" else int(np.iinfo(samples.dtype).max)
 
 
 def _as_type_of(samples: Array, values: Array) -> Array:

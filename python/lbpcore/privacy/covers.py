@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from lbpcore._arguments import real_number, whole_number
-from lbpcore.faces import CenterFaceDetector, Detector, Face, YuNetDetector
+from lbpcore.faces import CenterFaceDetector, Detector, Face
 from lbpcore.faces.detection.face import FOREHEAD
 from lbpcore.faces.detection.merging import FaceIndex
 from lbpcore.faces.detection.search import search
+from lbpcore.faces.detection.yunet import given_or_default
 from lbpcore.images.reading import Photo, read_shown
 from lbpcore.privacy.boxes import Rectangle, rectangles, without
 from lbpcore.storage.files import FilePath
@@ -73,7 +74,7 @@ def find_faces(
 
 def detectors_for(detector: Detector | None, detector_model: FilePath | None) -> list[Detector]:
     """The one that is given or the default, and CenterFace too if its file is given."""
-    first = YuNetDetector() if detector is None else detector
+    first = given_or_default(detector)
     return [first] if detector_model is None else [first, CenterFaceDetector(detector_model)]
 
 

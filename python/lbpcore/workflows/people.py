@@ -11,9 +11,10 @@ from numpy.typing import ArrayLike
 from lbpcore._arguments import Array
 from lbpcore._errors import UsageError
 from lbpcore._parallel import FACES_PER_PROCESS, PHOTOS_PER_PROCESS
-from lbpcore.faces import Detector, Face, YuNetDetector, align, detect
+from lbpcore.faces import Detector, Face, align, detect
 from lbpcore.faces.alignment import align_all, align_unambiguous
 from lbpcore.faces.detection.search import check_detector
+from lbpcore.faces.detection.yunet import given_or_default
 from lbpcore.images.drawing import Label, draw_boxes
 from lbpcore.images.writing import encode_png
 from lbpcore.io.people import people_of
@@ -129,7 +130,7 @@ def from_the_left(faces: Iterable[Face]) -> list[Face]:
 
 
 def _working(detector: Detector | None) -> Detector:
-    check_detector(detector := YuNetDetector() if detector is None else detector)
+    check_detector(detector := given_or_default(detector))
     return detector
 
 

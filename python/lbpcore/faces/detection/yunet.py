@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lbpcore._arguments import Array, real_number
-from lbpcore.faces.detection.face import without_forehead
+from lbpcore.faces.detection.face import Detector, without_forehead
 from lbpcore.faces.detection.networks import network_input, open_network
 from lbpcore.faces.detection.scanner import Reach, Thresholds
 from lbpcore.faces.detection.search import SearchingDetector
@@ -58,6 +58,10 @@ class YuNetDetector(SearchingDetector):
     def scan(self, image: NDArray[np.uint8]) -> Array:
         rgb = image if image.ndim == 3 else np.repeat(image[..., None], 3, axis=2)
         return without_forehead(_by_file(self.file, rgb) if self.file else scan_by_package(rgb))
+
+
+def given_or_default(detector: Detector | None) -> Detector:
+    return YuNetDetector() if detector is None else detector
 
 
 def _by_file(file: Path, rgb: NDArray[np.uint8]) -> Array:
