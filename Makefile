@@ -64,10 +64,11 @@ format: $(VENV)/installed $(VENV)/lint.group
 benchmark: $(VENV)/installed $(VENV)/benchmark.group
 	$(BIN)/python -m benchmarks $(ARGS)
 
-# The teachers bring another OpenCV than the tests', so they get an environment of their own.
-landmarker:
-	$(MAKE) VENV=build/teachers PIP_FLAGS= build/teachers/installed build/teachers/weights.group
-	build/teachers/bin/python tools/train_landmarker.py $(ARGS)
+# MediaPipe needs an older NumPy, so it gets an environment of its own.
+landmarker: $(VENV)/installed
+	$(MAKE) VENV=build/teacher build/teacher/teacher.group
+	build/teacher/bin/python tools/label_landmarks.py $(ARGS) build/landmarks.npz
+	$(BIN)/python tools/train_landmarker.py $(ARGS) build/landmarks.npz
 
 LFW_TRAINING = $(ARGS) --people $(ARGS)/peopleDevTrain.txt --force
 
@@ -79,7 +80,10 @@ inverter: $(VENV)/installed
 
 # A few photos have no face that can be found, and the command then ends with status 1, having written the model.
 verifier: $(VENV)/installed
-	-$(BIN)/lbpcore train verifier $(LFW_TRAINING) -o python/lbpcore/data/verifier.safetensors
+	rm -f build/verifier.safetensors
+	-$(BIN)/lbpcore train verifier $(LFW_TRAINING) -o build/verifier.safetensors
+	$(BIN)/lbpcore export build/verifier.safetensors -o build/verifier --force
+	cp build/verifier/verifier.lbpface python/lbpcore/data/
 
 $(VENV)/created:
 	$(PYTHON) -m venv $(VENV)

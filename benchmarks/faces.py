@@ -1,4 +1,4 @@
-"""Templates, the gallery's search, and hiding faces, against the times that the project allows them."""
+"""Templates, the gallery's search, grouping, and hiding faces, against the times that the project allows them."""
 
 import threading
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from PIL import Image
 import lbpcore
 from benchmarks import data
 from benchmarks.harness import Row, Timing, isolated, measure
+from lbpcore.verification.grouping import group_aligned
 
 
 def templates(faces: Path) -> Timing:
@@ -26,6 +27,14 @@ def search() -> Timing:
     gallery, known = lbpcore.Gallery(), data.unit(np.random.default_rng(0).standard_normal((100_000, 384), np.float32))
     gallery.add_templates(list(map(str, range(len(known)))), known)
     return measure(lambda: gallery.search(known[777]), lambda matches: matches[0].name)
+
+
+def grouping(faces: Path) -> Timing:
+    """The faces are shifted copies of the benchmark's."""
+    some = np.load(faces)
+    batches = [np.roll(some[None, index % len(some)], index // len(some), axis=2) for index in range(10_000)]
+    model = lbpcore.FaceVerifier.pretrained()
+    return measure(lambda: group_aligned(batches, model, None), lambda groups: int(np.max(groups)) + 1, long=0)
 
 
 def hiding(faces: Path) -> Timing:
@@ -49,6 +58,8 @@ def rows(faces: Path) -> Iterator[Row]:
     mine = isolated(partial(templates, faces))
     yield Row.alone("A template from an aligned face, on one thread", mine, 0.002, f"{mine.outcome:,} bytes")
     yield Row.alone("One search of 100,000 templates", isolated(search), 0.02)
+    mine = isolated(partial(grouping, faces))
+    yield Row.alone("Grouping 10,000 aligned faces, templates included", mine, 60, f"{mine.outcome:,} groups")
     mine = isolated(partial(hiding, faces))
     yield Row.alone(
         "`deappear`: a 12-megapixel JPEG of 64 faces, first call",

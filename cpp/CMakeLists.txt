@@ -22,8 +22,13 @@ add_library(lbpcore STATIC
   src/distance/comparer.cpp
   src/distance/distance.cpp
   src/distance/tiles.cpp
+  src/faces/conditions.cpp
+  src/faces/face_model.cpp
   src/faces/face_template.cpp
   src/faces/landmarks.cpp
+  src/faces/model_arrays.cpp
+  src/faces/model_parts.cpp
+  src/faces/verdict.cpp
   src/faces/warp.cpp
   src/histogram/counting.cpp
   src/histogram/histogram.cpp
@@ -86,6 +91,8 @@ elseif(LBPCORE_OPENMP)
 endif()
 
 include(cmake/Kernels.cmake)
+
+set(lbpcore_FACE_MODEL ${PROJECT_SOURCE_DIR}/python/lbpcore/data/verifier.lbpface CACHE INTERNAL "The bundled verifier")
 
 if(LBPCORE_PYTHON)
   add_subdirectory(bindings)

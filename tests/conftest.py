@@ -16,10 +16,16 @@ from lbpcore.cli import main
 from lbpcore.experiments.demo import face_crops, portrait
 from lbpcore.faces import align
 
-LFW = Path(os.environ["LBPCORE_LFW"]).resolve() if "LBPCORE_LFW" in os.environ else None
+START = Path.cwd()
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
+
+
+def data_set(variable):
+    if variable not in os.environ:
+        pytest.skip(f"{variable} is not set")
+    return (START / os.environ[variable]).resolve()
 
 
 @pytest.fixture
@@ -56,9 +62,7 @@ def aligned(people):
 
 @pytest.fixture
 def lfw():
-    if LFW is None:
-        pytest.skip("LBPCORE_LFW is not set")
-    return LFW
+    return data_set("LBPCORE_LFW")
 
 
 @pytest.fixture
@@ -73,9 +77,15 @@ def yunet_file():
 
 @pytest.fixture
 def crowds():
-    if "LBPCORE_CROWDS" not in os.environ:
-        pytest.skip("LBPCORE_CROWDS is not set")
-    return Path(os.environ["LBPCORE_CROWDS"])
+    return data_set("LBPCORE_CROWDS")
+
+
+@pytest.fixture(scope="session")
+def studio():
+    """The London Set's aligned faces, neutral and smiling for each person."""
+    return np.array(
+        [[align(path) for path in sorted(each.iterdir())] for each in sorted(data_set("LBPCORE_STUDIO").iterdir())]
+    )
 
 
 @pytest.fixture

@@ -7,9 +7,11 @@ from numpy.testing import assert_array_equal
 from safetensors.numpy import save_file
 from sklearn.exceptions import NotFittedError
 
-from lbpcore import KSVD, CoupledDictionary, KMeans, Pattern, lbp, load, save
+from lbpcore import KSVD, CoupledDictionary, FaceVerifier, KMeans, Pattern, lbp, load, save
 from lbpcore.metrics import psnr
 from lbpcore.storage import model_file
+from lbpcore.storage.model_state import restore
+from lbpcore.verification.formats import state_in_bytes
 
 DATA = Path(__file__).parent / "data"
 
@@ -57,6 +59,19 @@ def test_format_1_opens():
     verifier = load(DATA / "lbp-faces-format-1.safetensors")
     first, again, other = verifier.transform([stripes(5), stripes(5), stripes(11).T])
     assert verifier.compare(first, again) >= verifier.threshold_ > verifier.compare(first, other)
+
+
+def test_format_2_opens():
+    decision = load(DATA / "face-verifier-format-2.safetensors").verify_aligned(stripes(5), stripes(11).T)
+    assert (decision.score, decision.threshold) == pytest.approx((0.91068, 0.72943), abs=1e-4)
+    verifier = load(DATA / "lbp-faces-format-2.safetensors")
+    assert verifier.compare(*verifier.transform([stripes(5), stripes(9)])) == pytest.approx(-0.0215, abs=2e-3)
+
+
+def test_format_1_of_the_face_model_for_cpp_opens():
+    values, arrays = state_in_bytes((DATA / "face-model-format-1.lbpface").read_bytes())
+    model = restore(FaceVerifier, values, arrays)
+    assert model.compare(*model.transform([stripes(5), stripes(11).T])) == pytest.approx(0.91068, abs=1e-4)
 
 
 def test_no_cut_or_changed_byte_passes_unnoticed(path):

@@ -32,6 +32,7 @@ _COMMANDS = [
     "enroll folder --gallery gallery",
     "identify one.jpg --gallery gallery",
     "identify folder --gallery gallery",
+    "sort folder -o sorted --force",
     "keygen key",
     "deappear one.jpg --key key -o hidden.png --force",
     "reappear hidden.png --key key -o shown.png --force",

@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     from lbpcore.models import load, save
     from lbpcore.privacy import Rectangle, deappear, keygen, reappear
     from lbpcore.storage.checkpoint import Checkpoint
+    from lbpcore.verification.decision import Decision
     from lbpcore.verification.face_verifier import FaceVerifier
     from lbpcore.verification.gallery import Gallery, Match
+    from lbpcore.verification.grouping import group_faces
     from lbpcore.verification.lbp_faces import LBPFaces
-    from lbpcore.verification.verifier import Decision
 
 __all__ = [
     "KSVD",
@@ -45,6 +46,7 @@ __all__ = [
     "compat",
     "deappear",
     "faces",
+    "group_faces",
     "info",
     "invert",
     "keygen",
@@ -65,7 +67,7 @@ __all__ = [
 _HOMES = {
     "Checkpoint": "storage.checkpoint",
     "CoupledDictionary": "inversion.coupled",
-    "Decision": "verification.verifier",
+    "Decision": "verification.decision",
     "Match": "verification.gallery",
     "Rectangle": "privacy",
     "FaceVerifier": "verification.face_verifier",
@@ -77,6 +79,7 @@ _HOMES = {
     "LBPTransformer": "descriptors.transformer",
     "compat": "compat",
     "deappear": "privacy",
+    "group_faces": "verification.grouping",
     "keygen": "privacy",
     "load": "models",
     "metrics": "metrics",

@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import lbpcore
 from lbpcore.images.reading import read_picture
@@ -16,14 +17,17 @@ def _photos(write, people, _in_scratch_folder):
     write("wall.png", np.zeros((99, 99), np.uint8))
 
 
-def test_verify_prints_the_score_the_decision_and_the_rate(cli):
-    model, photos = lbpcore.FaceVerifier.pretrained(), ("new.png", "people/P1/0.png")
-    result = json.loads(cli("verify", *photos, "--far", 0.01, "--json").out)
-    assert (result["score"], result["same"]) == (model.similarity(*photos), True)
-    assert (result["far"], result["threshold_far"]) == (model.false_accept_rate(result["score"]), pytest.approx(0.01))
-    text = cli("verify", *photos).out
-    assert f"The same person: score {result['score']:.3f}" in text
-    assert "False-accept rate: " in text
+def test_verify_prints_the_verdict_and_a_rate_only_with_its_source(cli, people):
+    photos = "new.png", "people/P1/0.png"
+    result = json.loads(cli("verify", *photos, "--far", 0.001, "--json").out)
+    expected = lbpcore.FaceVerifier.pretrained().verify(*photos, far=0.001)
+    assert result.items() >= (vars(expected) | expected._asdict()).items()
+    assert cli("verify", *photos).out.startswith("The same person: score 0.")
+    Image.fromarray(np.roll(people[1, 0], 9)[:, ::-1]).save("mirrored.png")
+    Image.fromarray(people[1, 0] // 40).save("dark.png")
+    assert "measured on LFW" in cli("verify", "new.png", "mirrored.png").out
+    (line,) = cli("verify", "new.png", "dark.png").out.splitlines()
+    assert line.startswith("Unsure (too dark): score")
     assert cli("verify", "new.png", "wall.png").errors == ["lbpcore: no face was found in wall.png"]
 
 

@@ -131,6 +131,15 @@ void check_templates() {
       to_eigen(face_templates({faces.data(), 2, side, side}, descriptor, {view(cells), view(whole)}));
   check(templates.rowwise().norm().isOnes(1e-5F), "templates have norm 1");
   check(templates.row(0).isApprox(templates.row(1)), "a mirror image has the same template");
+
+  const RowMatrix<std::int8_t> bytes = (20 * gaussian<float>(11, 236)).cast<std::int8_t>();
+  const RowMatrix<float> floats = bytes.cast<float>();
+  const auto with = [&](const auto& weights) {
+    const FaceProjection projection{MatrixView<const std::decay_t<decltype(weights(0))>>{weights.data(), 6, 236},
+                                    MatrixView<const std::decay_t<decltype(weights(0))>>{&weights(6, 0), 5, 7, 236}};
+    return RowMatrix<float>(to_eigen(face_templates({faces.data(), 2, side, side}, descriptor, projection)));
+  };
+  check(with(bytes) == with(floats), "weights give the same templates as bytes and as floats");
 }
 
 void check_fidelity() {

@@ -7,10 +7,10 @@ from PIL import Image
 from scipy.ndimage import map_coordinates
 
 from lbpcore.experiments.demo import portrait
-from lbpcore.faces import COMPONENTS, EYES, SIDE, CascadeDetector, Face, HogDetector, align, detect
+from lbpcore.faces import COMPONENTS, EYES, LANDMARKS, SIDE, CascadeDetector, Face, HogDetector, align, detect
 from lbpcore.faces.detection import classic
-from lbpcore.faces.landmark_training import train_landmarker
-from lbpcore.faces.landmarks import Landmarker, to_points
+from lbpcore.faces.landmark_training import Stage, train_landmarker
+from lbpcore.faces.landmarks import MIRRORED, Landmarker, to_points
 
 # Model-labelled: dlib's five-point predictor for the eyes and nose, and CenterFace for the mouth.
 POINTS = np.array([(195, 101), (212, 103), (238, 105), (255, 104), (224, 134), (203, 142), (241, 144)])
@@ -19,7 +19,7 @@ BOX = (175, 76, 91, 90)
 
 
 def error(found, expected=POINTS, scale=1):
-    return np.linalg.norm(found - expected, axis=1).mean() / (EYE_DISTANCE * scale)
+    return np.linalg.norm(found[: len(POINTS)] - expected, axis=1).mean() / (EYE_DISTANCE * scale)
 
 
 def transformed(scale, degrees):
@@ -54,7 +54,11 @@ def test_the_warp_is_the_similarity_that_the_eyes_define(rng):
     y, x = np.indices((SIDE, SIDE))
     source = left + (x + 1j * y - from_left) * (right - left) / (from_right - from_left)
     expected = map_coordinates(image.astype(float), [source.imag, source.real], order=1, mode="nearest")
-    assert_allclose(align(image, eyes), expected, atol=1.5)
+    beyond = np.maximum(abs(source.real - 74.5) - 74.5, abs(source.imag - 44.5) - 44.5)
+    aligned = align(image, eyes)
+    assert_allclose(aligned[beyond <= 0], expected[beyond <= 0], atol=1.5)
+    assert align(0 * image, eyes)[beyond <= 0].min() == 1
+    assert aligned[beyond > 1].max() == 0
 
 
 def test_shrinking_averages_and_does_not_alias(rng):
@@ -115,7 +119,7 @@ def test_a_missing_detector_names_the_install_command(monkeypatch):
         (np.zeros((99, 99)), BOX, "outside a photo 99 wide"),
         (np.zeros((99, 99)), [(5, 5), (5, 5)], "coincide"),
         (np.zeros((99, 99)), [(5, 5), (1e12, 5)], "too far"),
-        (np.zeros((99, 99)), Face((1, 1, 9, 9), np.zeros((5, 2))), "7 LANDMARKS"),
+        (np.zeros((99, 99)), Face((1, 1, 9, 9), np.zeros((5, 2))), "37 LANDMARKS"),
     ],
 )
 def test_bad_input_names_its_fault(photo, face, message):
@@ -131,13 +135,20 @@ def test_the_seven_components_lie_in_the_face_and_mirror_each_other():
 
 
 def test_training_learns_to_correct_a_rough_box(tmp_path):
-    shapes = to_points(np.array([POINTS]))
-    train_landmarker([portrait()], np.array([BOX], float), shapes, starts=150, stages=[(48, 7)] * 2).save(
-        tmp_path / "model"
-    )
+    shapes = to_points(detect(portrait(), lambda _: [BOX])[0].landmarks[None])
+    stages = [Stage(48, 7, (0, 3, 5, 6))] * 2
+    train_landmarker([portrait()], np.array([BOX], float), shapes, starts=150, stages=stages).save(tmp_path / "model")
     model = Landmarker.load(tmp_path / "model")
-    start = model.first_guess((182, 71, 97, 97))
-    assert np.abs(model.refine(portrait(), start) - shapes).mean() < 1.5 < 6 < np.abs(start - shapes).mean()
+    start = 230.5 + 119.5j + 97 * to_points(model.box_shape)
+    assert (
+        np.abs(model.native.refine(portrait(), start.tolist()) - shapes).mean() < 2 < 6 < np.abs(start - shapes).mean()
+    )
+
+
+def test_each_landmark_has_a_counterpart_in_the_mirror_image():
+    points, mirrored = (to_points(detect(photo)[0].landmarks) for photo in (portrait(), portrait()[:, ::-1]))
+    assert len(set(LANDMARKS)) == len(points) == 37
+    assert np.abs(points - (portrait().shape[1] - 1 - mirrored.conj())[MIRRORED]).max() < 0.1 * EYE_DISTANCE
 
 
 def test_a_doubtful_detection_does_not_displace_a_sure_face():

@@ -10,6 +10,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import lbpcore
+from lbpcore import _core
 from lbpcore.compat.opencv import LBPHFaceRecognizer_create
 from lbpcore.images.png_chunks import PAYLOAD, chunk, find_chunks
 from lbpcore.images.reading import read_picture
@@ -29,7 +30,7 @@ USES = {
     "ksvd": lambda model: model.inverse_transform(model.transform(np.eye(3))),
     "kmeans": lambda model: (model.predict([[1.0]]), model.transform([[1.0]])),
     "lbp-faces": lambda model: model.compare(*model.transform([FACE, FACE.T])),
-    "face-verifier": lambda model: (model.compare(*model.transform([FACE, FACE.T])), model.threshold_at_far(0.1)),
+    "face-verifier": lambda model: (model.verify_aligned(FACE, FACE.T), model.threshold_at_far(0.1)),
     "gallery": lambda gallery: (gallery.names, gallery.search(gallery.verifier.transform(FACE))),
 }
 
@@ -51,7 +52,10 @@ def _no_waiting_for_the_disk(monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning", "ignore:X does not have valid feature names")
-@pytest.mark.parametrize(("name", "version"), [*((name, 1) for name in USES), ("gallery", 2)])
+@pytest.mark.parametrize(
+    ("name", "version"),
+    [*((name, 1) for name in USES), *((name, 2) for name in ("face-verifier", "gallery", "lbp-faces"))],
+)
 def test_a_model_with_any_entries_and_a_right_checksum(name, version, mutators, tmp_path):
     kind, values, arrays = read_model_file(DATA / f"{name}-format-{version}.safetensors")
     USES[name](lbpcore.load(DATA / f"{name}-format-{version}.safetensors"))
@@ -66,6 +70,20 @@ def test_a_model_with_any_entries_and_a_right_checksum(name, version, mutators, 
             continue
         with suppress(ValueError, TypeError):  # A bad setting is named when it is used, as if the user had set it.
             USES[name](model)
+    assert refused > 0
+
+
+def test_a_face_model_for_cpp_with_any_bytes_and_a_right_checksum(mutators):
+    whole, refused = (DATA / "face-model-format-1.lbpface").read_bytes(), 0
+    for mutate in mutators:
+        body, checksum = mutate.bytes(whole[:-8]), 0xCBF29CE484222325
+        for byte in body:
+            checksum = (checksum ^ byte) * 0x100000001B3 % 2**64
+        try:
+            arrays = _core.model_from_bytes(body + checksum.to_bytes(8, "little"))
+            _core.FaceDescriptor({name: array for name, (array, _) in arrays.items()})
+        except ValueError:
+            refused += 1
     assert refused > 0
 
 

@@ -36,7 +36,7 @@ def test_the_sdist_builds_a_wheel_that_is_repaired_and_passes_its_tests(
     (wheel,) = (tmp_path / "repaired").glob("*manylinux*.whl")
     with zipfile.ZipFile(wheel) as contents:
         names = contents.namelist()
-    assert {"lbpcore/py.typed", "lbpcore/_core.pyi", "lbpcore/data/verifier.safetensors"} <= set(names)
+    assert {"lbpcore/py.typed", "lbpcore/_core.pyi", "lbpcore/data/verifier.lbpface"} <= set(names)
     assert any(name.startswith("lbpcore.libs/libgomp") for name in names)
 
     shell("pip", "install", wheel)

@@ -19,8 +19,8 @@ def test_the_cpp_tests_and_the_manuals_code_pass_with_other_instructions_and_the
     library, project, tmp_path
 ):
     source = shutil.copytree(project.root / "tests" / "cpp", tmp_path / "source")
-    (code,) = re.findall(r"```cpp\n(.*?)```", (project.root / "docs" / "cpp.md").read_text("utf-8"), re.DOTALL)
-    (source / "manual.cpp").write_text(code)
+    blocks = re.findall(r"```cpp\n(.*?)```", (project.root / "docs" / "cpp.md").read_text("utf-8"), re.DOTALL)
+    (source / "manual.cpp").write_text("".join(blocks))
     with (source / "CMakeLists.txt").open("a") as file:
         file.write("add_executable(manual manual.cpp)\ntarget_link_libraries(manual PRIVATE lbpcore::lbpcore)\n")
         file.write("target_include_directories(manual PRIVATE ${LBPCORE_EIGEN_INCLUDE})\n")

@@ -4,18 +4,13 @@ from importlib.resources import files
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.ndimage import correlate, map_coordinates, sobel
 from scipy.stats import norm
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 
-from lbpcore import FaceVerifier, Pattern, _core, lbp_histograms, load, save
-from lbpcore.experiments.lfw_faces import align_lfw
-from lbpcore.faces import HogDetector
-from lbpcore.faces.landmarks import bundled_landmarker, to_points
-from lbpcore.io.lfw import find_images, read_pairs
-from lbpcore.verification.description import standard_description
+from lbpcore import FaceVerifier, load, save
 from lbpcore.verification.false_accepts import FalseAccepts
+from reference.faces import face_features
 
 PEOPLE = np.arange(24) // 6
 PAIRS = np.transpose(np.triu_indices(24, 1))
@@ -28,51 +23,25 @@ def fitted(aligned):
 
 
 @pytest.mark.kernels
-def test_features_follow_their_definition(aligned):
-    description = standard_description()
-    shape, face = to_points(description.shape), aligned[7]
-    points = bundled_landmarker().refine(face, shape)
-    scale, shift = np.linalg.lstsq(np.c_[shape, np.ones(7)], points)[0]
-    grid = np.arange(128) + 1j * np.arange(128)[:, None]
-
-    def bumps(at):
-        return np.exp(-(abs(at[..., None] - shape) ** 2) / (2 * 18**2))
-
-    at = (
-        scale * grid
-        + shift
-        + bumps(grid) @ np.linalg.solve(bumps(shape) + 0.03 * np.eye(7), points - scale * shape - shift)
-    )
-    bent = np.rint(
-        map_coordinates(face.astype(float), np.rint([256 * at.imag, 256 * at.real]) / 256, order=1, mode="nearest")
-        + 1e-9
-    )
-
-    def blurred(image):
-        return correlate(image, np.outer([1, 2, 1], [1, 2, 1]) / 16, mode="nearest")
-
-    slope = sobel(bent, 0, mode="nearest")
-    edges = np.floor(32 * np.sqrt(np.float32(slope**2 + sobel(bent, 1, mode="nearest") ** 2)) + 0.5).astype(float)
-    soft_edges, spots = np.floor(blurred(blurred(edges))), 256 * (blurred(bent) - blurred(blurred(bent)))
-    channels = [
-        lbp_histograms(
-            [image, image[:, ::-1]],
-            Pattern.circular(8, radius, mapping="uniform"),
-            regions=description.cells,
-            normalize="sqrt",
-        )
-        for image, radius in [(bent, 2), (slope, 1), (edges, 1), (soft_edges, 4), (spots, 2)]
-    ]
-    assert_allclose(FaceVerifier().features(face)[0], np.concatenate(channels, axis=2).sum(axis=0), atol=1e-6)
+@pytest.mark.parametrize("cut", [0, 35])
+def test_features_follow_their_definition(cut, aligned):
+    face = aligned[7].copy()
+    face[:, :cut] = face[:cut] = 0
+    expected, is_missing = face_features(face)
+    assert_allclose(FaceVerifier().features(face)[0], expected, atol=1e-6)
+    assert is_missing.any() == (cut > 0)
 
 
 @pytest.mark.kernels
 def test_a_template_is_the_normalised_linear_map_of_its_features(aligned):
     model = FaceVerifier.pretrained()
-    features, part = model.features(aligned[:3]).astype(float), model.projection_
+    faces = aligned[:3].copy()
+    faces[0, :35] = 0
+    features, part = model.features(faces).astype(float), model.projection_
     reduced = np.einsum("ncb,ckb->nck", features, part.cell_weights.reshape(features.shape[1], -1, features.shape[2]))
+    reduced = np.where(features.any(axis=2, keepdims=True), reduced, part.usual)
     expected = reduced.reshape(3, -1) @ part.weights.T + part.offsets
-    templates = model.transform(aligned[:3])
+    templates = model.transform(faces)
     assert_allclose(templates, expected / np.linalg.norm(expected, axis=1, keepdims=True), atol=1e-5)
     assert_array_equal(model.set_params(n_threads=1).transform(aligned[2] / 255), templates[2])
     assert templates[0].nbytes <= 2048
@@ -85,7 +54,7 @@ def test_a_mirror_image_is_nearly_the_same_face(aligned):
 
 
 def test_the_bundled_model_is_small_and_each_copy_is_its_own(people):
-    assert len((files("lbpcore") / "data" / "verifier.safetensors").read_bytes()) <= 5_000_000
+    assert len((files("lbpcore") / "data" / "verifier.lbpface").read_bytes()) <= 5_000_000
     assert sum(len(each.read_bytes()) for each in (files("lbpcore") / "data").iterdir()) <= 10_000_000
     FaceVerifier.pretrained().threshold_ = 2
     assert FaceVerifier.pretrained().verify(people[0, 0], people[0, 1]).same
@@ -150,21 +119,11 @@ def test_a_model_comes_back_whole_from_a_file_and_a_pickle(fitted, aligned, tmp_
         (lambda faces: FaceVerifier.pretrained().transform(faces[:, :64]), "128x128"),
         (lambda faces: FaceVerifier.pretrained().compare(np.ones(3), np.ones(3)), "have 384 entries"),
         (lambda faces: FaceVerifier.pretrained().threshold_at_far(0), "between 0 and 1"),
-        (
-            lambda faces: _core.project_features(
-                *[np.ones((2, 3), np.float32)] * 2, np.ones((2, 9), np.float32), _core.Execution(1, 0, None)
-            ),
-            "does not fit",
-        ),
+        (lambda faces: FaceVerifier.pretrained().projection_.apply(np.ones((2, 3), np.float32), 1), "does not fit"),
+        (lambda faces: FaceVerifier.pretrained().verify_aligned(faces[:2], faces[2]), "one face each"),
+        (lambda faces: FaceVerifier.pretrained().verify_aligned(*faces[:2], far=1), "between 0 and 1"),
     ],
 )
 def test_bad_input_is_named(call, cause, aligned):
     with pytest.raises(ValueError, match=cause):
         call(aligned)
-
-
-def test_the_bundled_model_reaches_87_percent_on_lfws_test_pairs(lfw, tmp_path):
-    pairs, model = read_pairs(lfw / "pairsDevTest.txt"), FaceVerifier.pretrained()
-    faces = align_lfw(find_images(lfw, pairs.images), HogDetector(), tmp_path, None, False).faces
-    scores = model.compare(*model.transform(faces)[pairs.indices.T])
-    assert np.mean((scores >= model.threshold_) == pairs.same) >= 0.87

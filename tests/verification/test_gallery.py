@@ -42,10 +42,44 @@ def test_a_photo_is_named_and_a_stranger_is_unknown(people):
 def test_the_threshold_rises_with_the_gallery_and_the_search_is_exact():
     gallery, rows = Gallery(far=0.1), templates(0, 5000)
     gallery.add_templates(["0"], rows[:1])
-    assert gallery.verifier.false_accept_rate(gallery.threshold) == pytest.approx(0.1)
+    alone = gallery.threshold
+    assert gallery.verifier.false_accept_rate(alone) < 0.01  # It is cautious while it knows few people.
     gallery.add_templates(list(map(str, range(5000))), rows)
+    assert gallery.threshold > alone
     assert gallery.verifier.false_accept_rate(gallery.threshold) == pytest.approx(0.1 / 5000)
     assert [match.name for match in gallery.search(rows[[4999, 17]])] == ["4999", "17"]
+
+
+def studio_like(rng, count):
+    """Two templates for each person. Strangers score about 0.45, and one person 0.8."""
+    parts = 0.67 * templates(7) + 0.59 * templates(8, count) + 0.45 * rng.normal(size=(2, count, 384)) / 384**0.5
+    return parts / np.linalg.norm(parts, axis=2, keepdims=True)
+
+
+@pytest.mark.parametrize("size", [4, 15, 200])
+def test_a_gallery_learns_how_alike_its_own_people_are_and_a_stored_one_too(size, rng, tmp_path):
+    (enrolled, probes), gallery = studio_like(rng, size + 200), Gallery()
+    gallery.add_templates(list(map(str, range(size))), enrolled[:size])
+    gallery.save(tmp_path / "gallery")
+    for each in (gallery, Gallery.load(tmp_path / "gallery")):
+        assert [match and match.name for match in each.search(probes)] == [*map(str, range(size)), *[None] * 200]
+
+
+def test_a_few_alike_people_among_many_others_give_no_name_to_their_like(rng):
+    (enrolled, probes), gallery = studio_like(rng, 105), Gallery()
+    gallery.add_templates(list(map(str, range(505))), [*enrolled[:5], *templates(0, 500)])
+    assert [match and match.name for match in gallery.search(probes)] == [*"01234", *[None] * 100]
+
+
+def test_a_studios_members_are_named_and_its_strangers_are_not(studio):
+    described, members, strangers = FaceVerifier.pretrained().transform(studio), [], []
+    for chosen in np.arange(90).reshape(-1, 15):
+        (gallery := Gallery()).add_templates(list(map(str, chosen)), described[chosen, 0])
+        names = np.array([match and match.name for match in gallery.search(described[:, 1])])
+        members.append(np.mean(names[chosen] == chosen.astype(str)))
+        strangers.append(np.delete(names, chosen).astype(bool).mean())
+    assert min(members) >= 0.7
+    assert max(strangers) <= 0.1
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, lambda gallery: pickle.loads(pickle.dumps(gallery))])

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from scipy.ndimage import gaussian_filter
+from scipy.ndimage import gaussian_filter, map_coordinates
 from scipy.spatial.distance import cdist
 from sklearn.exceptions import NotFittedError
 
@@ -9,6 +9,7 @@ import lbpcore
 from lbpcore import LBPFaces, Pattern, lbp
 from lbpcore.faces import COMPONENTS, align
 from lbpcore.io.people import draw_pairs
+from lbpcore.verification.description import head_turns
 from reference.learning import unit
 
 
@@ -38,7 +39,8 @@ def test_without_whitening_it_is_the_papers_method(metric, data):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"illumination": True}, {"learn_weights": True}, {"metric": "l1", "init": "uniform"}]
+    "options",
+    [{}, {"illumination": True}, {"learn_weights": True}, {"n_poses": 2}, {"metric": "l1", "init": "uniform"}],
 )
 def test_new_photos_are_verified_before_and_after_saving(options, data, people, tmp_path):
     model = LBPFaces(8, random_state=0, **options).fit(*data)
@@ -50,6 +52,31 @@ def test_new_photos_are_verified_before_and_after_saving(options, data, people, 
         assert decision == loaded.verify(people[0, 5], other)
         assert decision.score == pytest.approx(model.similarity(other, people[0, 5]))
     assert model.similarity(people[2, 5], people[2, 5]) == pytest.approx(model.weights_.sum(), abs=1e-5)
+
+
+def test_each_pose_has_its_own_centroids_and_no_longer_counts_in_a_score(rng):
+    poses, people = np.arange(300) % 2, np.arange(300) // 2
+    histograms = np.float32(3 + rng.random((2, 7, 256))[poses] + 0.3 * rng.random((150, 7, 256))[people])
+    plain, posed = (LBPFaces(21, random_state=0, n_poses=n).fit_histograms(histograms, turns=poses) for n in (1, 2))
+    nearest = cdist(posed.centroids_[0], histograms[:, 0], "cosine").argmin(axis=1)
+    assert poses[nearest].tolist() == [0] * 10 + [1] * 11
+    for model, is_biased in ((plain, True), (posed, False)):
+        templates = model.transform_histograms(histograms)
+        assert (model.compare(templates[:-2], templates[2:]).mean() > 0.1) == is_biased
+    with pytest.raises(ValueError, match="needs turns"):
+        posed.fit_histograms(histograms)
+
+
+def test_a_head_that_turns_the_other_way_has_the_opposite_turn(data):
+    face = data[0][0]
+    shifted = map_coordinates(face, np.indices(face.shape) - np.multiply.outer([0, 9], gaussian_bump()), order=1)
+    straight, right, left = head_turns(np.array([face, shifted, shifted[:, ::-1]]))
+    assert right > straight + 0.05
+    assert left == pytest.approx(-right, abs=0.08)
+
+
+def gaussian_bump():
+    return np.exp(-np.square(np.indices((128, 128)) - [[[72]], [[64]]]).sum(axis=0) / 2 / 20**2)
 
 
 def test_learned_weights_pass_over_a_component_that_is_noise(data, rng):

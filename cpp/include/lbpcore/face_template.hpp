@@ -17,6 +17,8 @@ enum class FaceFilter : std::uint8_t {
   edges,       ///< The length of Sobel's gradient, in steps of 1/32.
   soft_edges,  ///< That, blurred twice and rounded down to those steps.
   spots,       ///< The face blurred once, less the face blurred twice.
+  side_slope,  ///< Sobel's rightward derivative of the face blurred twice, in steps of 1/32.
+  patches,     ///< The face blurred once, less the face blurred four times, in steps of 1/128.
 };
 
 /// Uniform LBP codes of 8 points on a circle, which have 59 bins.
@@ -33,14 +35,25 @@ struct FaceDescriptor {
   double reach = 0;          ///< The sigma, in pixels, over which a landmark drags the face along.
   std::vector<FaceChannel> channels;
   std::vector<Region> cells;
+  double give = 0.03;  ///< Landmarks are not exact, so the larger this is, the less closely the bend follows them.
+  /// If there are any, a weight for the x of each landmark. The weighted sum of their distances from `shape` is the log
+  /// odds by which the left half counts more than the right, so that a turned head is described by its nearer half.
+  std::vector<double> turn{};
+  /// Whether a pixel of 0 lies beyond the photo's edge. A cell that has many is left to its mirror image, and if that
+  /// has many too, its features are 0.
+  bool skips_black = false;
 };
 
-/// The linear map from features to a template.
+/// The map from features to a template. It is linear, until the template is scaled to norm 1.
 struct FaceProjection {
   /// The same number of rows for each cell, with a column for each of its bins.
-  MatrixView<const float> cells;
+  Weights cells;
   /// A row for each entry of the template, with a column for each row of `cells`, and a last one for the constant.
-  MatrixView<const float> whole;
+  Weights whole;
+  /// If it has rows, one for each cell: what stands in for the result of `cells` where the features are 0.
+  MatrixView<const float> usual{};
+  /// If it has a row, that holds the constants, and `whole` has no column for them.
+  MatrixView<const float> constants{};
 };
 
 /// A row for each face: for each cell, its histograms for each channel. Progress counts faces.

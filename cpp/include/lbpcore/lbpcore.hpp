@@ -7,6 +7,7 @@
 #include "lbpcore/all_pairs.hpp"
 #include "lbpcore/compat.hpp"
 #include "lbpcore/distance.hpp"
+#include "lbpcore/face_model.hpp"
 #include "lbpcore/face_template.hpp"
 #include "lbpcore/fidelity.hpp"
 #include "lbpcore/histogram.hpp"

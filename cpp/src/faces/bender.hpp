@@ -4,18 +4,17 @@
 #include <Eigen/Cholesky>
 #include <vector>
 
-#include "faces/bilinear.hpp"
 #include "lbpcore/alignment.hpp"
 #include "lbpcore/lbp.hpp"
+#include "support/cpu.hpp"
 
 namespace lbpcore {
 
 /// The map is a similarity, plus a Gaussian bump at each landmark for what that leaves over.
 class Bender {
  public:
-  Bender(const std::vector<Point>& shape, double reach, ImageSize size)
+  Bender(const std::vector<Point>& shape, double reach, double give, ImageSize size)
       : shape_(shape), across_(size.width, shape.size()), down_(size.height, shape.size()) {
-    constexpr double give = 0.03;  // Landmarks are not exact, so the bumps need not meet them.
     const auto bump = [&](double distance) { return std::exp(-distance * distance / (2 * reach * reach)); };
     const auto count = static_cast<Index>(shape.size());
     Eigen::MatrixXd overlaps = give * Eigen::MatrixXd::Identity(count, count);
@@ -38,21 +37,24 @@ class Bender {
     const Eigen::MatrixX2d heights = solver_.solve(rest);
     const Eigen::ArrayXd columns =
         Eigen::ArrayXd::LinSpaced(across_.rows(), 0, static_cast<double>(across_.rows() - 1));
-    Eigen::ArrayXd xs;
-    Eigen::ArrayXd ys;
+    const MatrixView<const double> bumps{across_.data(), across_.cols(), across_.rows()};
+    Eigen::ArrayXd places;
+    Eigen::ArrayXd weights;
+    Eigen::Array<Index, Eigen::Dynamic, 2> fixed(across_.rows(), 2);
+    std::vector<std::uint32_t> sums(across_.rows());
     for (Index y = 0; y < down_.rows(); ++y) {
       const Point start = pose(Point(0, static_cast<double>(y))) + Point(1, 1) / 512.0;
-      xs = start.real() + pose.scale.real() * columns;
-      ys = start.imag() + pose.scale.imag() * columns;
-      for (Index j = 0; j < rest.rows(); ++j) {
-        xs += down_(y, j) * heights(j, 0) * across_.col(j);
-        ys += down_(y, j) * heights(j, 1) * across_.col(j);
-      }
-      xs = xs.max(0.0).min(static_cast<double>(face.cols)) * 0x1p32;
-      ys = ys.max(0.0).min(static_cast<double>(face.rows)) * 0x1p32;
-      for (Index x = 0; x < xs.size(); ++x)
-        *out++ = static_cast<std::uint8_t>(
-            (bilinear(face, static_cast<Index>(xs[x]), static_cast<Index>(ys[x])) + 32768) >> 16);
+      const auto place_along = [&](Index axis, double first, double step, Index length) {
+        places = first + step * columns;
+        weights = down_.row(y).transpose() * heights.col(axis).array();
+        real_kernels<double>().add_rows(all_rows(bumps), weights.data(), 1, places.data());
+        fixed.col(axis) = (places.max(0.0).min(static_cast<double>(length)) * 0x1p32).cast<Index>();
+      };
+      place_along(0, start.real(), pose.scale.real(), face.cols);
+      place_along(1, start.imag(), pose.scale.imag(), face.rows);
+      std::fill(sums.begin(), sums.end(), 32768);
+      image_kernels().add_bilinear(all_rows(face), &fixed(0, 0), &fixed(0, 1), fixed.rows(), sums.data());
+      out = std::transform(sums.begin(), sums.end(), out, [](std::uint32_t sum) { return sum >> 16; });
     }
   }
 

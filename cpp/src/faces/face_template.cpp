@@ -1,7 +1,10 @@
 #include "lbpcore/face_template.hpp"
 
+#include <cstring>
+
 #include "faces/bender.hpp"
 #include "faces/filters.hpp"
+#include "faces/weight_rows.hpp"
 #include "linalg/packed_matrix.hpp"
 #include "support/check.hpp"
 #include "support/cpu.hpp"
@@ -14,7 +17,7 @@ class Describer {
   Describer(ImageBatch<const std::uint8_t> aligned, const FaceDescriptor& descriptor)
       : aligned_(checked(aligned, descriptor)),
         descriptor_(descriptor),
-        bender_(descriptor.shape, descriptor.reach, {aligned.height, aligned.width}) {
+        bender_(descriptor.shape, descriptor.reach, descriptor.give, {aligned.height, aligned.width}) {
     for (const FaceChannel& channel : descriptor.channels)
       patterns_.push_back(Pattern::circular(8, channel.radius, Mapping::uniform));
   }
@@ -28,7 +31,9 @@ class Describer {
     const Index width = aligned_.width;
     const MatrixView<const std::uint8_t> face{aligned_.row(index, 0), height, width, aligned_.row_stride};
     Matrix<std::uint8_t> bent{height, width};
-    bender_.bend(face, find_landmarks(face, descriptor_.shape, descriptor_.landmarker), bent.row(0));
+    const std::vector<Point> points = find_landmarks(face, descriptor_.shape, descriptor_.landmarker);
+    bender_.bend(face, points, bent.row(0));
+    const std::vector<Shares> shares = shares_of(bent.view(), points);
     const Filtered filtered(bent.view());
     Buffer<std::uint16_t> both(2 * height * width);
     HistogramOptions options;
@@ -41,19 +46,56 @@ class Describer {
       const Matrix<float> halves = lbp_histograms<std::uint16_t>({both.data(), 2, height, width}, {patterns_[channel]},
                                                                  descriptor_.cells, options);
       for (Index cell = 0; cell < cells; ++cell) {
+        const Shares share = shares[cell];
         std::transform(halves.row(cell), halves.row(cell + 1), halves.row(cells + cell),
-                       features + (cell * channels + channel) * halves.cols, std::plus<>());
+                       features + (cell * channels + channel) * halves.cols,
+                       [share](float own, float mirrored) { return share.own * own + share.mirrored * mirrored; });
       }
     }
   }
 
  private:
+  /// How much a cell's histograms count, and how much its mirror image's.
+  struct Shares {
+    float own;
+    float mirrored;
+  };
+
+  std::vector<Shares> shares_of(MatrixView<const std::uint8_t> bent, const std::vector<Point>& points) const {
+    const Similarity pose = fit_similarity(descriptor_.shape, points);
+    double odds = 0;
+    for (std::size_t i = 0; i < descriptor_.turn.size(); ++i)
+      odds += descriptor_.turn[i] * ((points[i] - pose.shift) / pose.scale - descriptor_.shape[i]).real();
+    const auto own = static_cast<float>(2 / (1 + std::exp(-odds)));
+    std::vector<Shares> shares(descriptor_.cells.size(), {own, 2 - own});
+    if (!descriptor_.skips_black || std::memchr(bent.data, 0, bent.rows * bent.cols) == nullptr) return shares;
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+      const Region cell = descriptor_.cells[i];
+      const bool lacks_own = is_black(bent, cell);
+      const bool lacks_mirrored = is_black(bent, {bent.cols - cell.x - cell.width, cell.y, cell.width, cell.height});
+      if (lacks_own || lacks_mirrored) shares[i] = {lacks_own ? 0.0F : 2.0F, lacks_mirrored ? 0.0F : 2.0F};
+    }
+    return shares;
+  }
+
+  /// Whether more than a tenth of the cell is 0.
+  static bool is_black(MatrixView<const std::uint8_t> image, Region cell) {
+    const Index left = std::clamp<Index>(cell.x, 0, image.cols);
+    const Index right = std::clamp<Index>(cell.x + cell.width, left, image.cols);
+    Index count = 0;
+    for (Index y = std::max<Index>(cell.y, 0); y < std::min(cell.y + cell.height, image.rows); ++y)
+      count += std::count(image.row(y) + left, image.row(y) + right, 0);
+    return 10 * count > cell.width * cell.height;
+  }
+
   static ImageBatch<const std::uint8_t> checked(ImageBatch<const std::uint8_t> aligned,
                                                 const FaceDescriptor& descriptor) {
     require(aligned.count >= 0 && aligned.height >= 1 && aligned.width >= 2 && aligned.pixel_stride == 1,
             "aligned faces must have pixels, in contiguous rows");
     require(descriptor.reach > 0 && !descriptor.channels.empty() && !descriptor.cells.empty(),
             "a face descriptor needs a reach above 0, a channel and a cell");
+    require(descriptor.turn.empty() || descriptor.turn.size() == descriptor.shape.size(),
+            "a face descriptor's turn must have a weight for each point, or none");
     return aligned;
   }
 
@@ -66,21 +108,31 @@ class Describer {
 class Projector {
  public:
   Projector(const FaceProjection& projection, Index length) : projection_(projection) {
-    const auto [cells, whole] = projection;
+    const auto [cells, whole, usual, constants] = projection;
     require(cells.cols >= 1 && length >= cells.cols && length % cells.cols == 0 &&
-                cells.rows % (length / cells.cols) == 0 && whole.cols == cells.rows + 1 && whole.rows >= 1,
+                cells.rows % (length / cells.cols) == 0 && whole.rows >= 1 &&
+                (constants.rows == 0 ? whole.cols == cells.rows + 1
+                                     : whole.cols == cells.rows && constants.cols == whole.rows),
             "a projection with cells of ", cells, " and a whole of ", whole, " does not fit ", length, " features");
     count_ = length / cells.cols;
+    require(usual.rows == 0 || (usual.rows == count_ && usual.rows * usual.cols == cells.rows), "usual (", usual,
+            ") does not fit ", count_, " cells of ", cells);
   }
 
   void project(const float* features, float* out) const {
-    const auto [cells, whole] = projection_;
-    const auto dot_rows = real_kernels<float>().dot_rows;
+    const auto [cells, whole, usual, constants] = projection_;
     const Index each = cells.rows / count_;
     std::vector<float> reduced(whole.cols, 1);
-    for (Index cell = 0; cell < count_; ++cell)
-      dot_rows(all_rows(row_range(cells, cell * each, each)), features + cell * cells.cols, &reduced[cell * each]);
-    dot_rows(all_rows(whole), reduced.data(), out);
+    for (Index cell = 0; cell < count_; ++cell) {
+      const float* own = features + cell * cells.cols;
+      if (usual.rows > 0 && std::all_of(own, own + cells.cols, [](float value) { return value == 0; })) {
+        std::copy_n(usual.row(cell), each, &reduced[cell * each]);
+      } else {
+        dot_weights(weight_rows(cells, cell * each, each), own, &reduced[cell * each]);
+      }
+    }
+    dot_weights(whole, reduced.data(), out);
+    if (constants.rows > 0) std::transform(out, out + whole.rows, constants.data, out, std::plus<>());
     require(std::isfinite(normalise(out, whole.rows)), "the features or the projection contain NaN or infinity");
   }
 

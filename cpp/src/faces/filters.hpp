@@ -10,7 +10,9 @@ namespace lbpcore {
 class Filtered {
  public:
   explicit Filtered(MatrixView<const std::uint8_t> face)
-      : grey_(Eigen::Map<const Image<std::uint8_t>>(face.data, face.rows, face.cols).cast<float>()) {
+      : grey_(Eigen::Map<const Image<std::uint8_t>>(face.data, face.rows, face.cols).cast<float>()),
+        once_(blurred(grey_)),
+        twice_(blurred(once_)) {
     const Plane wide = padded(grey_);
     const auto [rows, cols] = std::pair(face.rows, face.cols);
     const Plane across = wide.leftCols(cols) + 2 * wide.middleCols(1, cols) + wide.rightCols(cols);
@@ -24,6 +26,8 @@ class Filtered {
     Eigen::Map<Image<std::uint16_t>> both(out, 2 * grey_.rows(), grey_.cols());
     both.topRows(grey_.rows()) = levels(filter).cast<int>().cast<std::uint16_t>();
     both.bottomRows(grey_.rows()) = both.topRows(grey_.rows()).rowwise().reverse();
+    // In a mirror, a slope to the right is one to the left.
+    if (filter == FaceFilter::side_slope) both.bottomRows(grey_.rows()) = 65535 - both.bottomRows(grey_.rows());
   }
 
  private:
@@ -37,8 +41,10 @@ class Filtered {
     if (filter == FaceFilter::edges) return edges_;
     if (filter == FaceFilter::soft_edges) return blurred(blurred(edges_)) / 256;
     if (filter == FaceFilter::none) return grey_;
-    const Plane once = blurred(grey_);
-    return 16 * once - blurred(once) + 32768;
+    if (filter == FaceFilter::spots) return 16 * once_ - twice_ + 32768;
+    if (filter == FaceFilter::patches) return (4096 * once_ - blurred(blurred(twice_))) / 512 + 32768;
+    const Plane tall = down(padded(twice_));
+    return (tall.rightCols(grey_.cols()) - tall.leftCols(grey_.cols())) / 8 + 32768;
   }
 
   static Plane padded(const Plane& plane) {
@@ -65,6 +71,8 @@ class Filtered {
   }
 
   Plane grey_;
+  Plane once_;
+  Plane twice_;
   Plane slope_;
   Plane edges_;
 };

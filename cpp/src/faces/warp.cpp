@@ -2,9 +2,9 @@
 #include <cmath>
 #include <numeric>
 
-#include "faces/bilinear.hpp"
 #include "lbpcore/alignment.hpp"
 #include "support/check.hpp"
+#include "support/cpu.hpp"
 
 namespace lbpcore {
 
@@ -37,8 +37,12 @@ void warp(MatrixView<const std::uint8_t> image, Similarity to_image, MatrixView<
   const int samples = static_cast<int>(std::clamp<double>(std::round(std::abs(to_image.scale)), 1, max_samples));
 
   const auto fixed = [](double value) { return static_cast<Index>(std::llround(value * 0x1p32)); };
-  const Index step_x = fixed(to_image.scale.real());
-  const Index step_y = fixed(to_image.scale.imag());
+  std::vector<Index> xs(out.cols);
+  std::vector<Index> ys(out.cols);
+  const auto fill = [&](std::vector<Index>& places, double start, double step) {
+    std::generate(places.begin(), places.end(),
+                  [next = fixed(start), by = fixed(step)]() mutable { return (next += by) - by; });
+  };
   std::vector<std::uint32_t> sums(out.cols);
   for (Index row = 0; row < out.rows; ++row) {
     std::fill(sums.begin(), sums.end(), 0);
@@ -46,19 +50,35 @@ void warp(MatrixView<const std::uint8_t> image, Similarity to_image, MatrixView<
       const std::div_t place = std::div(sample, samples);
       const Point within = Point(place.rem + 0.5, place.quot + 0.5) / static_cast<double>(samples) - Point(0.5, 0.5);
       const Point start = to_image(Point(0, static_cast<double>(row)) + within) + Point(1, 1) / 512.0;
-      Index x = fixed(start.real());
-      Index y = fixed(start.imag());
-      for (std::uint32_t& sum : sums) {
-        sum += bilinear(image, x, y);
-        x += step_x;
-        y += step_y;
-      }
+      fill(xs, start.real(), to_image.scale.real());
+      fill(ys, start.imag(), to_image.scale.imag());
+      image_kernels().add_bilinear(all_rows(image), xs.data(), ys.data(), out.cols, sums.data());
     }
     const double share = 1.0 / (65536.0 * samples * samples);
     std::transform(sums.begin(), sums.end(), out.row(row), [&](std::uint32_t sum) {
       return static_cast<std::uint8_t>((sum + 32768.0 * samples * samples) * share);
     });
   }
+}
+
+Matrix<std::uint8_t> align_by_eyes(MatrixView<const std::uint8_t> image, Point left_eye, Point right_eye) {
+  const Similarity to_image = fit_similarity({aligned_left_eye, aligned_right_eye}, {left_eye, right_eye});
+  Matrix<std::uint8_t> face{aligned_side, aligned_side};
+  warp(image, to_image, {face.values.data(), face.rows, face.cols});
+  const auto within = [](double at, Index length) { return at >= -0.5 && at <= static_cast<double>(length) - 0.5; };
+  for (Index y = 0; y < face.rows; ++y) {
+    for (Index x = 0; x < face.cols; ++x) {
+      const Point at = to_image(Point(static_cast<double>(x), static_cast<double>(y)));
+      std::uint8_t& pixel = face.row(y)[x];
+      pixel = within(at.real(), image.cols) && within(at.imag(), image.rows) ? std::max<std::uint8_t>(pixel, 1) : 0;
+    }
+  }
+  return face;
+}
+
+Matrix<std::uint8_t> align_by_landmarks(MatrixView<const std::uint8_t> image, const std::vector<Point>& landmarks) {
+  require(landmarks.size() >= 4, "aligning needs the four corners of the eyes, not ", landmarks.size(), " points");
+  return align_by_eyes(image, (landmarks[0] + landmarks[1]) / 2.0, (landmarks[2] + landmarks[3]) / 2.0);
 }
 
 }  // namespace lbpcore

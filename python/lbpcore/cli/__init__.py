@@ -30,6 +30,7 @@ from lbpcore.cli.reporting import complain
         "keygen": ("keygen", "Write a new key for hiding faces."),
         "pack": ("pack", "Turn a folder of photos into one array of faces."),
         "reappear": ("privacy", "Bring back the faces that deappear hid."),
+        "sort": ("sort", "Group photos by person, with no labels."),
         "train": ("train", "Train a model on a folder of images."),
         "verify": ("people", "Say whether two photos show one person."),
     },

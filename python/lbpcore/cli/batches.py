@@ -25,9 +25,9 @@ def finish(batch: Batch, result: dict[str, object], as_json: bool, *lines: str) 
     hidden, existing = list(map(str, batch.hidden)), list(map(str, batch.existing))
     notes = [f"Skipped {path}, which is hidden" for path in hidden]
     if batch.other_files:
-        notes.append(f"Skipped {_counted(batch.other_files, 'other file')} with no picture")
+        notes.append(f"Skipped {counted(batch.other_files, 'other file')} with no picture")
     if existing:
-        notes.append(f"Skipped {_counted(len(existing), 'input')} with an existing result")
+        notes.append(f"Skipped {counted(len(existing), 'input')} with an existing result")
     if notes:
         result = result | {"skipped": {"hidden": hidden, "other_files": batch.other_files, "existing": existing}}
     if as_json or lines or notes:
@@ -41,9 +41,9 @@ def finish_files(
 ) -> None:
     """The same for a file from each input, with any details of each."""
     written = [{"input": str(task.source), "output": str(task.target), **more} for task, more in done.items()]
-    total = [f"Wrote {_counted(len(done), noun)} to {output}"] if done else []
+    total = [f"Wrote {counted(len(done), noun)} to {output}"] if done else []
     finish(batch, {"written": written}, as_json, *lines, *total)
 
 
-def _counted(count: int, noun: str) -> str:
+def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'s' * (count != 1)}"

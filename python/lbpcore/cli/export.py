@@ -17,7 +17,9 @@ from lbpcore.workflows.exporting import export_model
 def export(model: str, output: Path, force: bool, as_json: bool) -> None:
     """Write a model's arrays as .npy files, and the rest as model.json, for use from C++.
 
-    MODEL is a model's file, or "verifier" for the bundled one.
+    MODEL is a model's file, or "verifier" for the bundled one. A face verifier is also written whole, as
+    verifier.lbpface, which lbpcore::FaceModel reads.
     """
     result = export_model(model, output, force)
-    announce(result, as_json, f"Wrote model.json and {len(result['arrays'])} arrays to {output}")
+    whole = f"{result['face_model']}, " if result["face_model"] else ""
+    announce(result, as_json, f"Wrote {whole}model.json and {len(result['arrays'])} arrays to {output}")

@@ -83,6 +83,7 @@ detector = click.option(
     default="yunet",
     help="The other two, dlib's and scikit-image's, miss far more faces.",
 )
+verifier = click.option("--model", type=ANY_PATH, help="From `lbpcore train verifier`.  [default: the bundled one]")
 coding = _together(
     click.option("--points", type=click.IntRange(1, 64), help="Sample a circle at this many points, not a square."),
     click.option("--radius", type=float, default=1, help="Of the circle. A square's is 1, 2 or 3: 3x3, 5x5 or 7x7."),

@@ -10,37 +10,33 @@ from lbpcore.cli.batches import destination, finish, new_batch
 from lbpcore.cli.detectors import detector_from
 from lbpcore.cli.reporting import announce
 from lbpcore.faces import Face
-from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.gallery import Match
 from lbpcore.workflows.people import enroll_files, from_the_left, identify_files, load_verifier, with_rates
 
 _RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
-_model = click.option(
-    "--model", type=options.ANY_PATH, help="From `lbpcore train verifier`.  [default: the bundled one]"
-)
+_HEADINGS = {"same": "The same person", "different": "Different people", "unsure": "Unsure"}
 _gallery = click.option("--gallery", "path", type=options.ANY_PATH, required=True, help="The gallery's file.")
 
 
 @click.command()
 @click.argument("first", type=options.ANY_PATH)
 @click.argument("second", type=options.ANY_PATH)
-@_model
-@click.option("--far", type=_RATE, help="The false-accept rate to allow.  [default: that with the fewest errors]")
+@options.verifier
+@click.option("--far", type=_RATE, help="The share of strangers that may be called the same.  [default: 0.01]")
 @options.as_json
 def verify(first: Path, second: Path, model: Path | None, far: float | None, as_json: bool) -> None:
-    """Say whether two photos show one person. It is wrong about one time in eleven: decide nothing important by it."""
+    """Say whether two photos show one person, or why that is unsure. It can be wrong: decide nothing important by it."""
     verifier = load_verifier(model)
-    if far is not None:
-        verifier.threshold_ = with_rates(verifier, model).threshold_at_far(far)
-    score, same = verifier.verify(first, second)
-    result = {"score": score, "same": same, "threshold": verifier.threshold_, "far": None, "threshold_far": None}
-    lines = [
-        f"{'The same person' if same else 'Different people'}: score {score:.3f}, threshold {verifier.threshold_:.3f}"
-    ]
-    if isinstance(verifier, FaceVerifier) and verifier.threshold_ is not None:
-        own, allowed = map(verifier.false_accept_rate, (score, verifier.threshold_))
-        result |= {"far": own, "threshold_far": allowed}
-        lines.append(f"False-accept rate: {_rate(own)} at this score, and {_rate(allowed)} at the threshold")
+    decision = (verifier if far is None else with_rates(verifier, model)).verify(first, second, far=far)
+    result = {name: getattr(decision, name) for name in ("verdict", "reason", "same", "score", "threshold", "far")}
+    heading = _HEADINGS[decision.verdict] + (f" ({decision.reason})" if decision.reason else "")
+    lines = [f"{heading}: score {decision.score:.3f}, threshold {decision.threshold:.3f}"]
+    if decision.far is not None:
+        source = (
+            f"the photos that {model} was calibrated on" if model else "LFW's news photos and degraded copies of them"
+        )
+        result["far_measured_on"] = source
+        lines.append(f"False-accept rate: at most {_percent(decision.far)} at this score, measured on {source}")
     announce(result, as_json, *lines)
 
 
@@ -52,7 +48,7 @@ def verify(first: Path, second: Path, model: Path | None, far: float | None, as_
     "--face", type=options.POSITIVE, help="Which of one photo's faces, counted from the left as identify does."
 )
 @click.option("--remove", metavar="NAME", multiple=True, help="Forget this person first.")
-@_model
+@options.verifier
 @options.detector
 @options.threads
 @options.as_json
@@ -92,7 +88,7 @@ def enroll(
 @click.argument("photos", type=options.ANY_PATH, nargs=-1, required=True)
 @_gallery
 @click.option("--far", type=_RATE, help="The share of strangers that may be given a name.  [default: 0.05]")
-@_model
+@options.verifier
 @options.detector
 @click.option("--draw", type=options.ANY_PATH, help="A file or folder for copies of the photos with the names drawn.")
 @options.common
@@ -135,5 +131,5 @@ def _line(face: dict[str, Any], with_place: bool) -> str:
     return f"{who}, face {face['face']} at {','.join(map(str, face['box']))}" if with_place else who
 
 
-def _rate(rate: float) -> str:
-    return f"{100 * rate:.2g}%" if 1e-5 <= rate < 0.1 else f"{rate:.0%}" if rate >= 0.1 else "under 0.001%"
+def _percent(rate: float) -> str:
+    return f"{100 * rate:.2g}%" if rate < 0.1 else f"{rate:.0%}"

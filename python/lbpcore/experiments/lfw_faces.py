@@ -18,7 +18,7 @@ from lbpcore._runtime import Progress
 from lbpcore.faces import EYES, SIDE, Detector, Face, align
 from lbpcore.faces.detection.search import search
 from lbpcore.faces.landmarks import bundled_landmarker
-from lbpcore.images.reading import read_shown
+from lbpcore.images.reading import Photo, read_shown
 from lbpcore.io.lfw import USUAL_BOX
 from lbpcore.storage.files import atomic_write
 
@@ -38,9 +38,15 @@ def central_face(faces: Iterable[Face]) -> Face | None:
     return max(central, key=lambda face: face.score, default=None)
 
 
+def named_face(detector: Detector, photo: Photo) -> Face | None:
+    """The `central_face` of those that the detector finds in an LFW image."""
+    pixels = read_shown(photo)
+    return central_face(search(pixels, detector, "main")) or central_face(search(pixels, detector, "name"))
+
+
 def _align(detector: Detector, path: Path) -> tuple[Array, bool]:
     pixels = read_shown(path)
-    face = central_face(search(pixels, detector, "main")) or central_face(search(pixels, detector, "name"))
+    face = named_face(detector, pixels)
     return align(pixels, face or USUAL_BOX), face is not None
 
 
@@ -52,7 +58,7 @@ def align_lfw(
     paths: Sequence[Path], detector: Detector, cache: Path, n_threads: int | None, progress: Progress
 ) -> AlignedFaces:
     """Faces are cached by their file's contents, in a file that is named for everything else that shapes them."""
-    weights = b"".join(stage.weights.tobytes() for stage in bundled_landmarker().stages)
+    weights = bundled_landmarker().weights.tobytes()
     recipe = hashlib.sha256(repr((__version__, detector, SIDE, EYES, USUAL_BOX)).encode() + weights).hexdigest()
     file = cache / f"aligned-{recipe[:16]}.npz"
     known: dict[str, tuple[Array, bool]] = {}

@@ -19,13 +19,16 @@ from lbpcore.io import lfw
 from lbpcore.io.people import Pairs
 from lbpcore.learning.kmeans import ClusterMetric
 from lbpcore.metrics import verification
+from lbpcore.verification.description import head_turns
 from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.lbp_faces import LBPFaces
+from lbpcore.verification.training import Examples, examples_of_faces
 from lbpcore.verification.verifier import score_pairs, template_cosines, unit_vectors
 
 _STARTS = ("sample", "uniform", "cluster")
 _CLUSTER_COUNTS = [2**power for power in range(1, 11)]
 _EIGENFACES = 100
+_POSES = 3
 _ROC_POINTS = np.linspace(0, 1, 101)
 
 
@@ -82,17 +85,26 @@ def _cosines(vectors: Array, pairs: Array) -> Array:
     return np.asarray(template_cosines(*unit_vectors(vectors[pairs.T])).mean(axis=1))
 
 
-def _lbp_faces(model: LBPFaces, histograms: Array, known: Array, pairs: Pairs) -> Scorer:
-    fitted = clone(model).fit_histograms(histograms[known], np.searchsorted(known, pairs.indices), pairs.same)
+def _lbp_faces(model: LBPFaces, histograms: Array, turns: Array, known: Array, pairs: Pairs) -> Scorer:
+    among_known = np.searchsorted(known, pairs.indices)
+    fitted = clone(model).fit_histograms(histograms[known], among_known, pairs.same, turns[known])
     templates = fitted.transform_histograms(histograms)
     return Scorer(partial(score_pairs, fitted.compare, templates), fitted.threshold_)
 
 
-def _face_verifier(model: FaceVerifier, features: Array, _known: Array, pairs: Pairs) -> Scorer:
+def _face_verifier(
+    model: FaceVerifier, faces: Array, shared: dict[bytes, Examples], _known: Array, pairs: Pairs
+) -> Scorer:
+    """`shared` keeps each round's examples for the next model that trains on the same faces."""
     known = np.unique(pairs.indices)  # Never a test image, even where LBP-Faces clusters them.
-    fitted = clone(model).fit_features(features[known], np.searchsorted(known, pairs.indices), pairs.same)
-    templates = fitted.projection_.apply(features, model.n_threads)
-    return Scorer(partial(score_pairs, fitted.compare, templates), fitted.threshold_)
+    if known.tobytes() not in shared:
+        shared[known.tobytes()] = examples_of_faces(faces[known], model.n_threads, None)
+    fitted = clone(model).fit_examples(shared[known.tobytes()], np.searchsorted(known, pairs.indices), pairs.same)
+
+    def score(some: Array) -> Array:
+        return np.asarray(fitted.compare(*(fitted.transform(faces[side]) for side in some.T)))
+
+    return Scorer(score, fitted.threshold_)
 
 
 def _eigenfaces(thumbnails: Array, known: Array, _pairs: Pairs) -> Scorer:
@@ -125,22 +137,23 @@ def run(protocol: Protocol, model: LBPFaces, progress: Progress) -> dict[str, An
     """What results.json holds. `model` has the settings that the tables vary."""
     started = time.perf_counter()
     faces = protocol.faces
-    histograms = model.histograms(faces)
+    histograms, turns = model.histograms(faces), head_turns(faces)
 
     def variant(described: Array = histograms, **changes: object) -> Method:
-        return partial(_lbp_faces, clone(model).set_params(**changes), described)
+        return partial(_lbp_faces, clone(model).set_params(**changes), described, turns)
 
     relit = clone(model).set_params(illumination=True).histograms(faces)
     thumbnails = faces[:, 16:112, 16:112].reshape(-1, 32, 3, 32, 3).mean(axis=(2, 4), dtype=np.float32)
     ours = FaceVerifier(n_threads=model.n_threads)
-    features = ours.features(faces)
+    examples: dict[bytes, Examples] = {}
     methods: dict[str, Method] = {
-        "label_free": partial(_face_verifier, clone(ours).set_params(learn_metric=False), features),
-        "pair_trained": partial(_face_verifier, ours, features),
+        "label_free": partial(_face_verifier, clone(ours).set_params(learn_metric=False), faces, examples),
+        "pair_trained": partial(_face_verifier, ours, faces, examples),
         "lbp_faces": variant(),
         "lbp_faces_unwhitened": variant(whiten=False),
         "lbp_faces_illumination": variant(relit),
         "lbp_faces_weighted": variant(learn_weights=True),
+        "lbp_faces_poses": variant(n_poses=min(_POSES, model.n_clusters)),
         "lbp": lambda *_: Scorer(partial(_cosines, histograms)),
         "lbp_centred": lambda known, _: Scorer(partial(_cosines, histograms - histograms[known].mean(axis=0))),
         "eigenfaces": partial(_eigenfaces, thumbnails.reshape(len(faces), -1)),

@@ -15,6 +15,7 @@ _METHODS = {
     "lbp_faces_unwhitened": ("LBP-Faces, not whitened, as in the paper", "72.3%"),
     "lbp_faces_illumination": ("LBP-Faces, illumination normalised", ""),
     "lbp_faces_weighted": ("LBP-Faces, learned weights", ""),
+    "lbp_faces_poses": ("LBP-Faces, centroids for each of three poses", ""),
     "lbp": ("Plain LBP", "71.4%"),
     "lbp_centred": ("Plain LBP, less the mean histogram", ""),
     "eigenfaces": ("Eigenfaces", "60.0%"),

@@ -1,6 +1,5 @@
 """Detecting faces with their landmarks, and warping them to one pose."""
 
-import cmath
 import math
 from dataclasses import replace
 from types import MappingProxyType
@@ -13,13 +12,13 @@ from lbpcore._arguments import real_array
 from lbpcore.faces.detection.face import Detector, Face, as_face
 from lbpcore.faces.detection.search import LIKE_SIZE, Purpose, search
 from lbpcore.faces.detection.yunet import given_or_default
-from lbpcore.faces.landmarks import LANDMARKS, Points, bundled_landmarker, eye_centres, to_pairs, to_points
+from lbpcore.faces.landmarks import LANDMARKS, Points, bundled_landmarker, to_pairs, to_points
 from lbpcore.images.reading import Photo, name_of, read_grey_bytes, read_shown
 
-SIDE = 128
+SIDE = _core.ALIGNED_SIDE
 """Of an aligned face."""
 
-EYES = ((41.5, 48.0), (85.5, 48.0))
+EYES = tuple((eye.real, eye.imag) for eye in _core.ALIGNED_EYES)
 """Where the eyes' centres lie in an aligned face, as (x, y)."""
 
 COMPONENTS = MappingProxyType(
@@ -36,9 +35,6 @@ COMPONENTS = MappingProxyType(
 """The seven parts of an aligned face that LBP-Faces describes, as (x, y, width, height)."""
 
 _DOUBTFUL = 0.1  # Below this share of the best score, a face is often none.
-_SHIFTS = np.linspace(-0.3, 0.3, 6)  # In units of a face's size.
-_OFF_CENTRE_COST = 0.03
-_MOST_TILT = math.radians(17)
 
 
 def detect(image: Photo, detector: Detector | None = None, *, n_threads: int | None = None) -> list[Face]:
@@ -68,6 +64,7 @@ def align(image: Photo, face: Face | ArrayLike | None = None, *, detector: Detec
 
     `face` is a `Face`, a box (x, y, width, height), or the two eyes' centres ((x, y), (x, y)), the picture's left
     one first. By default it is the most prominent that `detector` finds, and a photo without one is a ValueError.
+    A pixel beyond the photo's edge is 0, and every other is at least 1.
     """
     if face is None:
         pixels = read_shown(image)
@@ -75,10 +72,8 @@ def align(image: Photo, face: Face | ArrayLike | None = None, *, detector: Detec
     else:
         grey = read_grey_bytes(image)
     if not isinstance(face, Face) and np.shape(face) == (2, 2):
-        eyes = to_points(real_array("face", face))
-    else:
-        eyes = eye_centres(_points(grey, as_face(face, grey.shape)))
-    return _core.warp(grey, *_core.fit_similarity(to_points(np.array(EYES)).tolist(), eyes.tolist()), SIDE)
+        return _core.align_by_eyes(grey, *to_points(real_array("face", face)).tolist())
+    return _core.align_by_landmarks(grey, _points(grey, as_face(face, grey.shape)).tolist())
 
 
 def align_all(image: Photo, detector: Detector | None, n_threads: int | None) -> tuple[list[Face], NDArray[np.uint8]]:
@@ -125,31 +120,8 @@ def by_prominence(
 
 def _points(grey: NDArray[np.uint8], face: Face) -> Points:
     if face.landmarks is None:
-        return _found_points(grey, face)
+        return np.array(bundled_landmarker().native.in_box(grey, *face.box, face.angle))
     pairs = real_array("landmarks", face.landmarks)
     if pairs.shape != (len(LANDMARKS), 2):
         raise ValueError(f"landmarks (shape {pairs.shape}) must be (x, y) for each of the {len(LANDMARKS)} LANDMARKS")
     return to_points(pairs)
-
-
-def _found_points(grey: NDArray[np.uint8], face: Face) -> Points:
-    """A box gives a face's tilt only roughly, so one that proves to be tilted is tried again from that tilt."""
-    upright = bundled_landmarker().first_guess(face.box) - face.centre
-    turn = cmath.rect(1, math.radians(face.angle))
-    points = _agreed_points(grey, face, upright, turn)
-    found = _core.fit_similarity(upright.tolist(), points.tolist())[0]
-    return (
-        _agreed_points(grey, face, upright, found / abs(found))
-        if abs(cmath.phase(found / turn)) > _MOST_TILT
-        else points
-    )
-
-
-def _agreed_points(grey: NDArray[np.uint8], face: Face, upright: Points, turn: complex) -> Points:
-    """When a head is turned, its features lie to one side of its box. So the landmarker starts from several places
-    across the box, and the two neighbouring starts whose results agree best are taken to have found them."""
-    starts = (face.centre + turn * (upright + shift * face.size) for shift in _SHIFTS)
-    results = np.array([bundled_landmarker().refine(grey, start) for start in starts])
-    gaps = np.abs(np.diff(results, axis=0)).mean(axis=1) / face.size
-    best = int(np.argmin(gaps + _OFF_CENTRE_COST * np.abs(_SHIFTS[1:] + _SHIFTS[:-1]) / 2))
-    return np.asarray(results[best : best + 2].mean(axis=0))

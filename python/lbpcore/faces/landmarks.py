@@ -1,19 +1,33 @@
 """The landmarker: cascaded linear regression on LBP histograms around the current points."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.resources import as_file, files
-from typing import NamedTuple, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from lbpcore import _core
 from lbpcore._arguments import Array
-from lbpcore.faces.detection.face import Box
 from lbpcore.storage.files import FilePath
+from lbpcore.storage.layout import Entry
 from lbpcore.storage.model_file import read_model_file, write_model_file
+from lbpcore.storage.model_state import arrays_of
 
+_PAIRED = (
+    "{} brow, outer end",
+    "{} brow, middle",
+    "{} brow, inner end",
+    "{} eye, upper lid",
+    "{} eye, lower lid",
+    "nose, {} wing",
+    "{} cheek",
+    "outline, by the {} ear",
+    "outline, {} angle of the jaw",
+    "outline, {} of the chin",
+    "outline, {} temple",
+)
 LANDMARKS = (
     "left eye, outer corner",
     "left eye, inner corner",
@@ -22,48 +36,62 @@ LANDMARKS = (
     "base of the nose",
     "mouth, left corner",
     "mouth, right corner",
+    *(name.format(side) for name in _PAIRED for side in ("left", "right")),
+    "bridge of the nose",
+    "tip of the nose",
+    "upper lip, top",
+    "upper lip, bottom",
+    "lower lip, top",
+    "lower lip, bottom",
+    "outline, chin",
+    "outline, forehead",
 )
 """Left and right are the picture's."""
 
-MIRRORED = [3, 2, 1, 0, 4, 6, 5]
+MIRRORED = [
+    LANDMARKS.index(name.replace("left", "right") if "left" in name else name.replace("right", "left"))
+    for name in LANDMARKS
+]
 """Each landmark's counterpart."""
 
 Points = NDArray[np.complex128]
 """x + iy for each landmark, so that a multiplication turns and scales."""
 
 
-class Stage(NamedTuple):
-    side: int
-    cell: int
-    weights: NDArray[np.float32]
-
-
 @dataclass(frozen=True, eq=False)
 class Landmarker:
-    mean_shape: Points
-    """Within the unit square that each stage warps the face to."""
-    box_shape: Points
-    """The first guess, in units of the box's side from its centre."""
-    stages: list[Stage]
+    """The arrays of the core's `Landmarker`, which lbpcore/alignment.hpp describes."""
 
-    def first_guess(self, box: Box) -> Points:
-        x, y, width, height = box
-        return np.asarray(complex(x + width / 2, y + height / 2) + self.box_shape * np.sqrt(width * height))
+    layout: ClassVar = {
+        "mean_shape": Entry(("points", 2)),
+        "box_shape": Entry(("points", 2)),
+        "sizes": Entry(("stages", 2), kinds="i", may_be_empty=True),
+        "anchors": Entry(("stages", "anchors"), kinds="i", may_be_empty=True),
+        "weights": Entry(("stages", "modes", "features"), kinds="fi", may_be_empty=True),
+        "modes": Entry(("stages", "modes", "moves"), may_be_empty=True),
+    }
 
-    def refine(self, image: NDArray[np.uint8], points: Points) -> Points:
-        return np.array(_core.find_landmarks(image, points.tolist(), self.mean_shape.tolist(), self.stages))
+    mean_shape: Array
+    box_shape: Array
+    sizes: Array
+    """For each stage, the warped face's side and a cell's."""
+    anchors: Array
+    weights: Array
+    modes: Array
+
+    def __getstate__(self) -> dict[str, Array]:
+        return arrays_of(self)
+
+    @cached_property
+    def native(self) -> _core.Landmarker:
+        return _core.Landmarker(arrays_of(self))
 
     def save(self, path: FilePath) -> None:
-        arrays = {name: to_pairs(getattr(self, name)) for name in ("mean_shape", "box_shape")}
-        arrays |= {f"weights_{index}": stage.weights.astype(np.float16) for index, stage in enumerate(self.stages)}
-        write_model_file(path, "Landmarker", {"stages": [stage[:2] for stage in self.stages]}, arrays)
+        write_model_file(path, "Landmarker", {}, arrays_of(self))
 
     @classmethod
     def load(cls, path: FilePath) -> Self:
-        _, values, arrays = read_model_file(path)
-        weights = (arrays[f"weights_{index}"].astype(np.float32) for index in range(len(values["stages"])))
-        stages = [Stage(side, cell, each) for (side, cell), each in zip(values["stages"], weights, strict=True)]
-        return cls(to_points(arrays["mean_shape"]), to_points(arrays["box_shape"]), stages)
+        return cls(**read_model_file(path)[2])
 
 
 @cache

@@ -14,7 +14,7 @@ from lbpcore._arguments import Array
 from lbpcore._runtime import require_memory
 from lbpcore.storage.files import FilePath, atomic_write, check_regular
 
-FORMAT_VERSIONS = {"Gallery": 2}
+FORMAT_VERSIONS = {"FaceVerifier": 2, "Gallery": 2, "LBPFaces": 2}
 """The format in which each kind of file is written, where that is not 1. All earlier ones are read too."""
 _MAX_HEADER_BYTES = 100_000_000  # safetensors reads no more.
 Contents: TypeAlias = tuple[str, dict[str, Any], dict[str, Array]]

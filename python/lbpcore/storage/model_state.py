@@ -1,7 +1,8 @@
 """An estimator as the plain values and arrays that a model file holds.
 
 A class's `layout` describes the attributes that it needs. Its `parts` may name attributes that are dataclasses of
-arrays, each with a `layout` of its own, which are stored as "attribute.field".
+arrays, each with a `layout` of its own, which are stored as "attribute.field". Its `migrated` may bring the entries of
+an earlier format up to date.
 """
 
 from collections.abc import Iterable
@@ -26,6 +27,11 @@ def arrays_of(part: Any) -> dict[str, Array]:
     return {field.name: np.ascontiguousarray(getattr(part, field.name)) for field in fields(part)}
 
 
+def named_arrays(attribute: str, part: Any) -> dict[str, Array]:
+    """Under the names that they have in a file."""
+    return {f"{attribute}.{field}": array for field, array in arrays_of(part).items()}
+
+
 def state_of(model: Any) -> State:
     arrays: dict[str, Array] = {}
     values: dict[str, Any] = {}
@@ -37,7 +43,7 @@ def state_of(model: Any) -> State:
         elif value is None or isinstance(value, np.random.RandomState | np.random.Generator):
             values[name] = None
         elif name in getattr(model, "parts", ()):
-            arrays |= {f"{name}.{field}": array for field, array in arrays_of(value).items()}
+            arrays |= named_arrays(name, value)
         elif name != "feature_names_in_" and np.ndim(value) > 0:
             arrays[name] = np.ascontiguousarray(value)
         else:
@@ -63,6 +69,8 @@ def restore(kind: type[_Model], values: dict[str, Any], arrays: dict[str, Array]
     state: dict[str, Any] = values | arrays
     if hidden := [name for name in state if name.startswith("__")]:
         raise ValueError(f"it has an entry {hidden[0]!r}")
+    if migrated := getattr(kind, "migrated", None):
+        state = migrated(state)
     sizes: dict[str, int] = {}
     check_layout(kind.layout, state, sizes)  # type: ignore[attr-defined]
     if state.get("pattern") is not None:

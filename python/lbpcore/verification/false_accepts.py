@@ -5,6 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
+from lbpcore import _core
 from lbpcore._arguments import Array
 from lbpcore.storage.layout import Entry
 
@@ -27,7 +28,11 @@ class FalseAccepts:
 
     @classmethod
     def of_impostors(cls, scores: Array) -> Self:
-        levels = np.sort(_level(scores))[::-1]
+        return cls.of_levels(level_of(scores))
+
+    @classmethod
+    def of_levels(cls, unsorted: Array) -> Self:
+        levels = np.sort(unsorted)[::-1]
         last, tail = (min(count, -(-len(levels) // share)) for count, share in ((_LAST_COUNT, 20), (_TAIL_COUNT, 10)))
         counts = np.unique(np.geomspace(last, len(levels), _POINTS).round().astype(int))[::-1]
         # An exponential's scale is its mean excess over any level.
@@ -37,11 +42,12 @@ class FalseAccepts:
         return cls(np.append(levels[counts - 1], _FAR_LEVEL), np.append(log_rates, end))
 
     def rate(self, score: float) -> float:
-        return float(np.exp(np.interp(_level(np.float64(score)), self.levels, self.log_rates)))
+        return _core.rate_at(self.levels.tolist(), self.log_rates.tolist(), float(level_of(score)))
 
     def threshold(self, rate: float) -> float:
-        return float(np.tanh(np.interp(-np.log(rate), -self.log_rates, self.levels)))
+        return float(np.tanh(_core.level_at(self.levels.tolist(), self.log_rates.tolist(), rate)))
 
 
-def _level(scores: Array | np.float64) -> Array:
+def level_of(scores: Array | float) -> Array:
+    """artanh(score), in which strangers' scores are close to normal."""
     return np.asarray(np.arctanh(np.clip(scores, -0.999999, 0.999999), dtype=np.float64))

@@ -12,7 +12,6 @@ from filelock import FileLock
 from numpy.typing import ArrayLike
 
 from lbpcore._arguments import Array, real_array
-from lbpcore.distances import nearest_neighbors
 from lbpcore.faces import Detector, Face, align
 from lbpcore.faces.alignment import align_all, align_unambiguous
 from lbpcore.images.reading import Photo
@@ -21,6 +20,7 @@ from lbpcore.storage.model_file import Contents, read_model_file
 from lbpcore.verification.enrolments import Enrolments, Removals, apply_removals, removal_times, time_after
 from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.gallery_file import StoredGallery, read_gallery, write_gallery
+from lbpcore.verification.naming import Naming
 
 _MAX_NAME = 256
 
@@ -48,7 +48,8 @@ class Gallery:
     verifier : FaceVerifier, optional
         The bundled one by default. The gallery keeps it as it is now, whatever is done to it later.
     far : float
-        The share of strangers' photos that may be given a name. The threshold rises with the gallery to keep to it.
+        The share of strangers' photos that may be given a name. To keep to it, the threshold rises with the gallery,
+        and with how alike its own people are.
     """
 
     def __init__(self, verifier: FaceVerifier | None = None, far: float = 0.05) -> None:
@@ -64,6 +65,7 @@ class Gallery:
         self._unsaved_removals: set[str] = set()
         self._snapshots: dict[Path, _Snapshot] = {}
         self._time = 0  # Of the latest enrolment or removal that it knows of.
+        self._latest_naming = Naming(self._verifier, self._parts[0])
 
     @classmethod
     def load(cls, path: FilePath, verifier: FaceVerifier | None = None) -> Self:
@@ -131,8 +133,8 @@ class Gallery:
 
     @property
     def threshold(self) -> float:
-        """The score that names someone: each template gets an equal share of `far`."""
-        return self._verifier.threshold_at_far(self.far / max(1, len(self._rows().ids)))
+        """The least score that names someone. A match between photos that look alike in other ways needs more."""
+        return self._naming().threshold(self.far)
 
     def add(
         self, name: str, photo: Photo, face: Face | ArrayLike | None = None, *, detector: Detector | None = None
@@ -176,16 +178,12 @@ class Gallery:
 
     def search(self, templates: ArrayLike) -> list[Match | None]:
         """`identify` for each row from the verifier's `transform`."""
-        queries, rows, threshold = self._checked(templates), self._rows(), self.threshold
-        if len(rows.ids) == 0:
+        queries, naming = self._checked(templates), self._naming()
+        if len(naming.rows.ids) == 0:
             return [None] * len(queries)
-        # Templates have norm 1, so the nearest has the highest cosine.
-        best = nearest_neighbors(queries, rows.templates, 1, n_threads=self._verifier.n_threads).indices[:, 0]
-        scores = self._verifier.compare(queries, rows.templates[best]).tolist()
-        return [
-            Match(name, score) if score >= threshold else None
-            for name, score in zip(rows.names[best], scores, strict=True)
-        ]
+        best, scores, named = naming.best_rows(queries, self.far)
+        found = zip(naming.rows.names[best], scores.tolist(), named, strict=True)
+        return [Match(name, score) if is_named else None for name, score, is_named in found]
 
     def __len__(self) -> int:
         """The number of people."""
@@ -204,6 +202,12 @@ class Gallery:
             if len(self._parts) > 1:
                 self._parts = [Enrolments.joined(self._parts)]
             return self._parts[0]
+
+    def _naming(self) -> Naming:
+        with self._lock:
+            if self._latest_naming.rows is not self._rows():
+                self._latest_naming = Naming(self._verifier, self._rows())
+            return self._latest_naming
 
     def _checked(self, templates: ArrayLike) -> Array:
         rows, length = (

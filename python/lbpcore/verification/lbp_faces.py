@@ -1,6 +1,6 @@
 """LBP-Faces: a face described by its distances to typical eyes, noses and mouths."""
 
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,11 +19,13 @@ from lbpcore.io.people import Pairs
 from lbpcore.learning.arguments import Seed, draw_seed
 from lbpcore.learning.kmeans import ClusterMetric, KMeans, Seeding
 from lbpcore.storage.layout import REAL, Entry
+from lbpcore.verification.description import head_turns
 from lbpcore.verification.verifier import (
     Verifier,
     aligned_faces,
     checked_pairs,
     checked_templates,
+    face_batch,
     score_pairs,
     template_cosines,
     unit_vectors,
@@ -56,6 +58,9 @@ class LBPFaces(Verifier):
         Centre and decorrelate each component's distances over the training faces. The paper does not.
     learn_weights : bool
         Weigh the components by logistic regression on the training pairs.
+    n_poses : int
+        Divide the training faces by how far the head is turned, and the centroids among those poses. With `whiten`, a
+        face's distances are then centred on those of the pose that it is most like.
     progress : callable or True, optional
         Called with (components done, 7). True shows a bar.
 
@@ -71,12 +76,20 @@ class LBPFaces(Verifier):
         "centroids_": Entry((7, "clusters", 256)),
         "means_": Entry((7, "clusters"), optional=True),
         "whitening_": Entry((7, "clusters", "clusters"), optional=True),
+        "poses_": Entry(("poses", 7, "clusters"), optional=True),
         "weights_": Entry((7,), kinds=REAL),
         "threshold_": Entry(kinds=REAL, optional=True),
     }
 
     means_: Array | None
     whitening_: Array | None
+    poses_: Array | None
+    """Each pose's mean distances, once they are centred and whitened."""
+
+    @staticmethod
+    def migrated(state: dict[str, Any]) -> dict[str, Any]:
+        """Format 1 has no poses."""
+        return {"poses_": None} | state
 
     def __init__(
         self,
@@ -89,6 +102,7 @@ class LBPFaces(Verifier):
         illumination: bool = False,
         whiten: bool = True,
         learn_weights: bool = False,
+        n_poses: int = 1,
         n_threads: int | None = None,
         progress: Progress = None,
     ) -> None:
@@ -100,6 +114,7 @@ class LBPFaces(Verifier):
         self.illumination = illumination
         self.whiten = whiten
         self.learn_weights = learn_weights
+        self.n_poses = n_poses
         self.n_threads = n_threads
         self.progress = progress
 
@@ -109,7 +124,8 @@ class LBPFaces(Verifier):
         `pairs` holds two indices into `aligned` for each pair, and `same` whether they show one person. They set
         the threshold, and the weights if those are learned.
         """
-        return self.fit_histograms(self.histograms(aligned), pairs, same)
+        turns = None if self.n_poses == 1 else head_turns(face_batch(aligned))
+        return self.fit_histograms(self.histograms(aligned), pairs, same, turns)
 
     def transform(self, aligned: ArrayLike) -> NDArray[np.float32]:
         """Templates of shape (..., 7 * n_clusters)."""
@@ -141,8 +157,17 @@ class LBPFaces(Verifier):
             )
         return np.concatenate(parts).reshape(*faces.shape[:-2], len(COMPONENTS), _RING.n_bins)
 
-    def fit_histograms(self, histograms: Array, pairs: ArrayLike | None = None, same: ArrayLike | None = None) -> Self:
-        """`fit` on what `histograms` gave, so that many fits can share that work."""
+    def fit_histograms(
+        self,
+        histograms: Array,
+        pairs: ArrayLike | None = None,
+        same: ArrayLike | None = None,
+        turns: Array | None = None,
+    ) -> Self:
+        """`fit` on what `histograms` gave, so that many fits can share that work.
+
+        Several poses need `turns`, a number for each face that rises as its head turns to the right.
+        """
         count = whole_number("n_clusters", self.n_clusters, least=1)
         if histograms.ndim != 3 or len(histograms) < count:
             faces = len(histograms) if histograms.ndim == 3 else 1
@@ -151,17 +176,10 @@ class LBPFaces(Verifier):
         if self.learn_weights and labelled is None:
             raise ValueError("learn_weights needs pairs and same")
 
-        seeds = np.random.default_rng(draw_seed(self.random_state))
-        clusterer = KMeans(count, self.metric, self.init, random_state=seeds, n_threads=self.n_threads)
-        report, centroids = progress_callback(self.progress, "Clustering"), []
-        for component in histograms.swapaxes(0, 1):
-            centroids.append(clusterer.fit(component).cluster_centers_)
-            if report:
-                report(len(centroids), len(COMPONENTS))
-
-        self.centroids_ = np.array(centroids)
+        poses = self._poses_of(turns, len(histograms), count)
+        self.centroids_ = self._clustered(histograms, poses, count)
         distances = self._distances(histograms)
-        self.means_, self.whitening_ = _whitening(distances) if self.whiten else (None, None)
+        self.means_, self.whitening_, self.poses_ = _whitening(distances, poses) if self.whiten else (None, None, None)
         self.weights_, self.threshold_ = np.full(len(COMPONENTS), 1 / len(COMPONENTS)), None
         if labelled:
             self._fit_pairs(self._templates(distances), labelled)
@@ -173,6 +191,31 @@ class LBPFaces(Verifier):
         templates = self._templates(self._distances(histograms.reshape(-1, *histograms.shape[-2:])))
         return templates.reshape(*histograms.shape[:-2], self._length)
 
+    def _poses_of(self, turns: Array | None, n_faces: int, n_clusters: int) -> Array:
+        """Each face's pose. The poses have equal shares of the faces."""
+        if (count := whole_number("n_poses", self.n_poses, least=1, most=n_clusters)) == 1:
+            return np.zeros(n_faces, int)
+        if turns is None or np.shape(turns) != (n_faces,):
+            raise ValueError(f"n_poses={count} needs turns, with a number for each of the {n_faces} faces")
+        return np.asarray(np.argsort(np.argsort(turns)) * count // n_faces)
+
+    def _clustered(self, histograms: Array, poses: Array, count: int) -> Array:
+        # Each pose gets the share of the centroids that it has of the faces.
+        counts = np.diff(np.cumsum([0, *np.bincount(poses)]) * count // len(poses))
+        seeds = np.random.default_rng(draw_seed(self.random_state))
+        clusterers = {
+            pose: KMeans(int(share), self.metric, self.init, random_state=seeds, n_threads=self.n_threads)
+            for pose, share in enumerate(counts)
+            if share
+        }
+        report, centroids = progress_callback(self.progress, "Clustering"), []
+        for component in histograms.swapaxes(0, 1):
+            parts = [each.fit(component[poses == pose]).cluster_centers_ for pose, each in clusterers.items()]
+            centroids.append(np.concatenate(parts))
+            if report:
+                report(len(centroids), len(COMPONENTS))
+        return np.array(centroids)
+
     def _distances(self, histograms: Array) -> Array:
         parts = zip(histograms.swapaxes(0, 1), self.centroids_, strict=True)
         return np.stack([pairwise_distances(*part, self.metric, n_threads=self.n_threads) for part in parts], axis=1)
@@ -181,6 +224,9 @@ class LBPFaces(Verifier):
         vectors = distances
         if self.whitening_ is not None:
             vectors = ((distances - self.means_).swapaxes(0, 1) @ self.whitening_).swapaxes(0, 1)
+        if self.poses_ is not None:
+            gaps = [np.square(vectors - pose).sum(axis=(1, 2)) for pose in self.poses_]
+            vectors = vectors - self.poses_[np.argmin(gaps, axis=0)]
         return unit_vectors(vectors).reshape(len(vectors), self._length)
 
     @property
@@ -204,13 +250,16 @@ def _blur(faces: Array, sigma: float) -> Array:
     )
 
 
-def _whitening(distances: Array) -> tuple[Array, Array]:
-    """Each component's mean, and the matrix that decorrelates what is left.
+def _whitening(distances: Array, poses: Array) -> tuple[Array, Array, Array | None]:
+    """Each component's mean, the matrix that decorrelates what varies within a pose, and where several poses then lie.
 
     A face that is far from one centroid is far from most, so a few directions would otherwise decide every score.
     """
     means = distances.mean(axis=0, dtype=np.float64)
-    centred = (distances - means).swapaxes(0, 1)
+    by_pose = np.array([distances[poses == pose].mean(axis=0, dtype=np.float64) for pose in np.unique(poses)])
+    centred = (distances - by_pose[poses]).swapaxes(0, 1)
     variances, directions = np.linalg.eigh(centred.swapaxes(1, 2) @ centred / len(distances))
     floor = _SHRINKAGE * variances.mean(axis=1, keepdims=True) + 1e-20
-    return means.astype(np.float32), (directions / np.sqrt(variances + floor)[:, None]).astype(np.float32)
+    matrices = directions / np.sqrt(variances + floor)[:, None]
+    places = np.einsum("pck,ckj->pcj", by_pose - means, matrices).astype(np.float32) if len(by_pose) > 1 else None
+    return means.astype(np.float32), matrices.astype(np.float32), places

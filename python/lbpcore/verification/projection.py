@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import eigh
@@ -12,69 +12,125 @@ from lbpcore._arguments import Array
 from lbpcore._runtime import execution
 from lbpcore.distances import nearest_neighbors
 from lbpcore.storage.layout import Entry
+from lbpcore.storage.model_state import arrays_of, named_arrays
 from lbpcore.verification.verifier import unit_vectors
 
 _CELL_COMPONENTS = 16
-_DAMPING = 10.0  # Of the mean variance, added to each before whitening.
+_DAMPING = 20.0  # Of the mean variance, added to each before whitening.
 _PAIR_DAMPING = 0.4
 _PAIRS_PER_FACE = 0.4
 _NEIGHBOURS = 5
+_BROAD_DIRECTIONS = 16
 
 
 @dataclass(frozen=True, eq=False)
 class Projection:
-    """The arrays of the core's `FaceProjection`. The large ones are float16, in memory as in a file."""
+    """The arrays of the core's `FaceProjection`. The large ones are int8, in memory as in a file."""
 
     layout: ClassVar = {
-        "cell_weights": Entry(("reduced", "bins")),
-        "weights": Entry(("entries", "reduced")),
+        "cell_weights": Entry(("reduced", "bins"), kinds="fi"),
+        "usual": Entry(("cells", "per cell")),
+        "weights": Entry(("entries", "reduced"), kinds="fi"),
         "offsets": Entry(("entries",)),
     }
 
     cell_weights: Array
+    usual: Array
     weights: Array
     offsets: Array
 
+    def __getstate__(self) -> dict[str, Array]:
+        return arrays_of(self)
+
     @cached_property
-    def native(self) -> tuple[Array, Array]:
-        return self.cell_weights.astype(np.float32), np.column_stack([self.weights, self.offsets]).astype(np.float32)
+    def native(self) -> _core.FaceProjection:
+        return _core.FaceProjection(named_arrays("projection_", self))
 
     def apply(self, features: Array, n_threads: int | None) -> Array:
-        return _core.project_features(features.reshape(len(features), -1), *self.native, execution(n_threads))
+        return _core.project_features(features.reshape(len(features), -1), self.native, execution(n_threads))
 
 
-def learn_projection(
-    features: Array, chosen: Array, genuine: Array, n_components: int, n_threads: int | None
-) -> Projection:
-    """From the `chosen` rows of features (faces, cells, bins). `genuine` pairs are places in `chosen`.
+class CellReduction(NamedTuple):
+    """The first step of a projection: each cell's principal directions."""
 
-    PCA shrinks each cell and then the whole, which is whitened. What still differs within pairs is whitened again.
-    """
-    cell_weights, parts = [], []
-    for cell in features.swapaxes(0, 1):
-        rows = cell[chosen]
-        directions = _principal(rows - rows.mean(axis=0), _CELL_COMPONENTS)[1].astype(np.float16)
-        cell_weights.append(directions.T)
-        parts.append(rows @ directions.astype(np.float32))
-    reduced = np.hstack(parts)
-    mean = reduced.mean(axis=0, dtype=np.float64)
-    reduced -= mean.astype(np.float32)
-    floor = _DAMPING * np.einsum("ij,ij->", reduced, reduced, dtype=np.float64) / reduced.size
-    if floor < 1e-9:
-        raise ValueError("the faces are all alike; training needs at least two different ones")
-    variances, directions = _principal(reduced, n_components)
-    weights = (directions / np.sqrt(variances + floor)).astype(np.float32)
+    weights: Array
+    """Of shape (cells, directions, bins)."""
+    usual: Array
 
-    whitened = unit_vectors(reduced @ weights)
-    wanted = round(_PAIRS_PER_FACE * len(chosen)) - len(genuine)
-    pairs = np.concatenate([genuine, _likely_pairs(whitened, wanted, n_threads)])
-    differences = np.subtract(*whitened[pairs.T], dtype=np.float64)
-    spreads, axes = eigh(differences.T @ differences)
-    # With few pairs, most directions were never seen to vary, and must not be trusted for it.
-    damping = max(_PAIR_DAMPING, len(spreads) / len(pairs)) * spreads.mean() + 1e-12
-    weights = weights @ (axes / np.sqrt(spreads + damping))
-    stored = (weights.T / np.abs(weights).max()).astype(np.float16, order="C")
-    return Projection(np.vstack(cell_weights), stored, (-stored.astype(np.float64) @ mean).astype(np.float32))
+    @classmethod
+    def learn(cls, features: Array) -> Self:
+        """From features of shape (faces, cells, bins). Those of a cell beyond the photo's edge are 0."""
+        count = min(_CELL_COMPONENTS, len(features) - 1)
+        directions, means = [], []
+        for cell in features.swapaxes(0, 1):
+            rows, is_shown = cell.astype(np.float32), cell.any(axis=1)
+            means.append(rows.sum(axis=0) / max(1, is_shown.sum()))
+            directions.append(_principal((rows - means[-1]) * is_shown[:, None], count)[1].T)
+        weights = _eight_bit(np.array(directions))
+        return cls(weights, np.einsum("ckb,cb->ck", weights, means).astype(np.float32))
+
+    def apply(self, features: Array) -> Array:
+        """A row for each face, in which a cell that is usual or missing is 0."""
+        cells = features.swapaxes(0, 1).astype(np.float32, copy=False)
+        reduced = (cells @ self.weights.swapaxes(1, 2).astype(np.float32) - self.usual[:, None]) / 127
+        return np.asarray((reduced * cells.any(axis=2, keepdims=True)).swapaxes(0, 1).reshape(len(features), -1))
+
+
+class Whitening(NamedTuple):
+    """The second step, from the rows that a `CellReduction` gives to templates."""
+
+    mean: Array
+    weights: Array
+    broad: Array
+    """Maps a template back to the face's first few principal components."""
+
+    @classmethod
+    def learn(cls, rows: Array, copies: Array | None, genuine: Array, count: int, n_threads: int | None) -> Self:
+        """PCA, whitened with damping. What still differs within pairs, or from a face to its copy, is whitened again.
+
+        `genuine` has two indices of rows for each pair of one person.
+        """
+        mean = rows.mean(axis=0, dtype=np.float64).astype(np.float32)
+        centred = rows - mean
+        floor = _DAMPING * np.einsum("ij,ij->", centred, centred, dtype=np.float64) / centred.size
+        if floor < 1e-9:
+            raise ValueError("the faces are all alike; training needs at least two different ones")
+        variances, directions = _principal(centred, count)
+        scales = np.sqrt(variances + floor)
+        first = (directions / scales).astype(np.float32)
+
+        whitened = centred @ first
+        units = unit_vectors(whitened)
+        wanted = round(_PAIRS_PER_FACE * len(rows)) - len(genuine)
+        pairs = np.concatenate([genuine, _likely_pairs(units, wanted, n_threads)])
+        within = _scatter(np.subtract(*units[pairs.T]))
+        # With few pairs, most directions were never seen to vary, and must not be trusted for it.
+        damping = max(_PAIR_DAMPING, len(within) / len(pairs)) * within.diagonal().mean() + 1e-12
+        if copies is not None:
+            within += _scatter((copies - rows) @ first / np.linalg.norm(whitened, axis=1).mean())
+        spreads, axes = eigh(within)
+        widths = np.sqrt(spreads + damping)
+        # Half way to whitening, so that the first direction does not decide the broad likeness alone.
+        broad = (scales / np.sqrt(np.sqrt(variances + 1e-6 * floor)))[:, None] * axes * widths
+        largest = np.argsort(variances)[-_BROAD_DIRECTIONS:]
+        return cls(mean, _eight_bit((first @ (axes / widths)).T), broad[largest].astype(np.float32))
+
+    def templates(self, rows: Array) -> Array:
+        return unit_vectors((rows - self.mean) @ self.weights.T.astype(np.float32))
+
+    def after(self, cells: CellReduction) -> Projection:
+        """Both steps together."""
+        offsets = -self.weights.astype(np.float64) @ (cells.usual.ravel() + 127 * self.mean)
+        cell_weights = cells.weights.reshape(-1, cells.weights.shape[2])
+        return Projection(cell_weights, cells.usual, self.weights, offsets.astype(np.float32))
+
+
+def _eight_bit(weights: Array) -> Array:
+    return np.asarray(np.rint(weights * (127 / np.abs(weights).max())).astype(np.int8, order="C"))
+
+
+def _scatter(differences: Array) -> Array:
+    return np.asarray(differences.T @ differences / len(differences), np.float64)
 
 
 def _principal(centred: Array, count: int) -> tuple[Array, Array]:

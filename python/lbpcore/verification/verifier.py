@@ -2,26 +2,21 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from lbpcore._arguments import Array, real_array
+from lbpcore import _core
+from lbpcore._arguments import Array, real_array, with_plain_rows
+from lbpcore.descriptors.pixels import eight_bits
 from lbpcore.faces import SIDE, Detector, align
 from lbpcore.images.reading import Photo
 from lbpcore.io.people import Pairs
 from lbpcore.metrics import verification
-
-
-class Decision(NamedTuple):
-    """Whether two photos show one person, and the score that says so."""
-
-    score: float
-    """Higher is more alike."""
-    same: bool
+from lbpcore.verification.decision import Decision
 
 
 class Verifier(BaseEstimator, ABC):  # type: ignore[misc]
@@ -40,6 +35,7 @@ class Verifier(BaseEstimator, ABC):  # type: ignore[misc]
         templates = self.transform(aligned)
         labelled = checked_pairs(pairs, same, len(templates))
         self._set_threshold(score_pairs(self.compare, templates, labelled.indices), labelled.same, far)
+        self._recalibrate(aligned, templates, labelled, far)
         return self
 
     def similarity(self, photo_a: Photo, photo_b: Photo, *, detector: Detector | None = None) -> float:
@@ -48,13 +44,35 @@ class Verifier(BaseEstimator, ABC):  # type: ignore[misc]
         first, second = self.transform([align(photo, detector=detector) for photo in (photo_a, photo_b)])
         return float(self.compare(first, second))
 
-    def verify(self, photo_a: Photo, photo_b: Photo, *, detector: Detector | None = None) -> Decision:
-        """`similarity`, and whether it reaches the threshold."""
+    def verify(
+        self, photo_a: Photo, photo_b: Photo, *, detector: Detector | None = None, far: float | None = None
+    ) -> Decision:
+        """Whether the most prominent faces of two photos are one person: "same", "different" or "unsure".
+
+        `far` is the share of strangers that may be called the same, in place of the model's own.
+        """
+        return self.verify_aligned(align(photo_a, detector=detector), align(photo_b, detector=detector), far=far)
+
+    def verify_aligned(self, first: ArrayLike, second: ArrayLike, *, far: float | None = None) -> Decision:
+        """`verify` for two faces that `lbpcore.faces.align` gave."""
         check_is_fitted(self)
         if self.threshold_ is None:
             raise ValueError("this model has no threshold: fit it with pairs of enough people, or call calibrate")
-        score = self.similarity(photo_a, photo_b, detector=detector)
-        return Decision(score, score >= self.threshold_)
+        if len(faces := np.concatenate([face_batch(first), face_batch(second)])) != 2:
+            raise ValueError(f"first and second must be one face each, not {len(faces)} together")
+        templates = self.transform(faces)
+        score = float(self.compare(*templates))
+        return Decision(score, *_core.decide(score, templates, _core.face_conditions(faces), *self._rule(far)))
+
+    def _rule(self, far: float | None) -> tuple[_core.Calibration | None, float, float]:
+        """The calibration, the least score and the false-accept rate that a verdict follows."""
+        if far is not None:
+            raise ValueError("this model knows no false-accept rates; far needs a FaceVerifier")
+        assert self.threshold_ is not None
+        return None, self.threshold_, 0
+
+    def _recalibrate(self, aligned: ArrayLike, templates: Array, pairs: Pairs, far: float | None) -> None:
+        """For a model that has more than a threshold to learn from `calibrate`'s pairs."""
 
     def _set_threshold(self, scores: Array, same: Array, far: float | None = None) -> None:
         roc = verification(scores[same], scores[~same])
@@ -88,6 +106,12 @@ def aligned_faces(aligned: ArrayLike) -> Array:
     if faces.ndim not in (2, 3) or faces.shape[-2:] != (SIDE, SIDE):
         raise ValueError(f"aligned (shape {faces.shape}) must be {SIDE}x{SIDE} grey faces from lbpcore.faces.align")
     return faces
+
+
+def face_batch(aligned: ArrayLike) -> NDArray[np.uint8]:
+    """As the core takes them."""
+    faces = aligned_faces(aligned).reshape(-1, SIDE, SIDE)
+    return with_plain_rows(eight_bits("aligned", faces) if faces.size else faces, np.uint8)
 
 
 def checked_pairs(pairs: ArrayLike | None, same: ArrayLike | None, n_faces: int) -> Pairs:

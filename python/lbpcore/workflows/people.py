@@ -52,7 +52,7 @@ def with_rates(verifier: Verifier, path: Path | None) -> FaceVerifier:
 
 def align_files(paths: Sequence[Path], batch: Batch, detector: Detector | None = None) -> dict[Path, Array]:
     """The most prominent face of each photo that has one."""
-    return batch.each("Aligning", partial(align, detector=_working(detector)), paths, FACES_PER_PROCESS)
+    return batch.each("Aligning", partial(align, detector=working_detector(detector)), paths, FACES_PER_PROCESS)
 
 
 def enroll_files(
@@ -71,7 +71,7 @@ def enroll_files(
     `face` chooses among one photo's faces, by its number from 1 at the left.
     If photos are given and none can be enrolled, nobody is removed either, as they were meant to replace others.
     """
-    verifier = _model_for_gallery(model)
+    verifier = given_face_verifier(model)
     gallery = Gallery.load(path, verifier) if path.exists() or not inputs else Gallery(verifier)
     people = _by_subfolder(inputs, batch) if name is None else dict.fromkeys(batch.photos(inputs), checked_name(name))
     if face is not None and len(people) != 1:
@@ -82,7 +82,9 @@ def enroll_files(
         gallery.remove(each)
     faces = {}
     if people:  # Listing and removing need no detector.
-        faces = batch.each("Aligning", partial(_face_to_enroll, face, _working(detector)), [*people], FACES_PER_PROCESS)
+        faces = batch.each(
+            "Aligning", partial(_face_to_enroll, face, working_detector(detector)), [*people], FACES_PER_PROCESS
+        )
     if faces:
         gallery.add_templates([people[file] for file in faces], _templates(gallery, list(faces.values()), batch))
     elif people or not remove:
@@ -102,12 +104,12 @@ def identify_files(
     drawings: Destination | None = None,
 ) -> tuple[Gallery, dict[Path, list[tuple[Face, Match | None]]]]:
     """The gallery at `path`, and what its `identify_all` gives for each photo. `drawings` gets labelled copies."""
-    gallery = Gallery.load(path, _model_for_gallery(model))
+    gallery = Gallery.load(path, given_face_verifier(model))
     gallery.far = far or gallery.far
     sources = find_sources(inputs, [drawings] if drawings else [], partial(is_signed, _SOFTWARE), batch)
     tasks = drawings.plan(inputs, sources, [".png"]) if drawings else []
     check_not_inputs((task.target for task in tasks), [path])
-    work = partial(_all_faces, _working(detector), batch.threads_for_each(sources))
+    work = partial(_all_faces, working_detector(detector), batch.threads_for_each(sources))
     found = {}
     for file, (faces, aligned) in batch.each("Searching", work, sources, PHOTOS_PER_PROCESS).items():
         found[file] = list(zip(faces, gallery.search(_templates(gallery, aligned, batch)), strict=True))
@@ -129,7 +131,8 @@ def from_the_left(faces: Iterable[Face]) -> list[Face]:
     return sorted(faces, key=lambda face: face.box)
 
 
-def _working(detector: Detector | None) -> Detector:
+def working_detector(detector: Detector | None) -> Detector:
+    """The given or the default one, once it is clear that it runs."""
     check_detector(detector := given_or_default(detector))
     return detector
 
@@ -149,7 +152,8 @@ def _all_faces(detector: Detector, n_threads: int | None, path: Path) -> tuple[l
     return faces, aligned
 
 
-def _model_for_gallery(path: Path | None) -> FaceVerifier | None:
+def given_face_verifier(path: Path | None) -> FaceVerifier | None:
+    """The model at this path, if there is a path."""
     return with_rates(load_verifier(path), path) if path else None
 
 

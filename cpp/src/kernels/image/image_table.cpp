@@ -1,4 +1,5 @@
 // Compiled once for each instruction set, with LBPCORE_LEVEL as its namespace.
+#include "kernels/image/bilinear.hpp"
 #include "kernels/image/convert.hpp"
 #include "kernels/image/counts.hpp"
 #include "kernels/image/fidelity.hpp"
@@ -28,6 +29,7 @@ constexpr ImageKernels image_table{for_pixels<std::uint8_t>,
                                    code_samples,
                                    variance,
                                    sum_counts,
-                                   scale_counts};
+                                   scale_counts,
+                                   add_bilinear};
 
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -123,6 +123,10 @@ struct ImageKernels : PixelKernels<std::uint8_t>,
   void (*variance)(const SampleTile& tile, double* out, Index stride);
   std::uint64_t (*sum_counts)(const std::uint32_t* counts, Index bins, bool squared);
   void (*scale_counts)(const std::uint32_t* counts, Index bins, double factor, bool take_root, float* out);
+  /// Adds 65536 times the image's value at each (x, y). Those have 32 bits of fraction, of which the top 8 are used.
+  /// The edge repeats.
+  void (*add_bilinear)(const Rows<std::uint8_t>& image, const Index* xs, const Index* ys, Index count,
+                       std::uint32_t* sums);
 };
 
 }  // namespace lbpcore::kernels

@@ -15,7 +15,11 @@ constexpr RealKernels<T> for_reals{
     centre<T>,       find_at_most<T>,   list_at_most<T>, accumulate<T>,   add_moments<T>,  quantise<T>,
     best_atom<T>,    take_direction<T>, solve<T>,        pursue<T>,       find_buckets<T>, count_in_cells<T>};
 
-constexpr MatrixKernels matrix_table{for_reals<float>, for_reals<double>, vector_bytes, panel_vectors * vector_bytes,
-                                     product<Term::product, std::int32_t>};
+constexpr MatrixKernels matrix_table{for_reals<float>,
+                                     for_reals<double>,
+                                     vector_bytes,
+                                     panel_vectors * vector_bytes,
+                                     product<Term::product, std::int32_t>,
+                                     dot_byte_rows};
 
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

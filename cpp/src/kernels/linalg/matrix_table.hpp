@@ -169,6 +169,8 @@ struct MatrixKernels : RealKernels<float>, RealKernels<double> {
   Index panel_bytes;
   /// The product of matrices whose entries are pairs of 16-bit integers.
   void (*quantised_product)(const Product<std::int32_t>& product);
+  /// `dot_rows` for rows of bytes.
+  void (*dot_byte_rows)(const Rows<std::int8_t>& rows, const float* vector, float* out);
 };
 
 }  // namespace lbpcore::kernels

@@ -64,6 +64,14 @@ LBPCORE_INLINE void for_each_vector(Rows<T> rows, Visit&& visit) {
   }
 }
 
+LBPCORE_INLINE Vector<float> load_tail(const std::int8_t* row, Index length) {
+  using V = Vector<float>;
+  if (length >= V::lanes) return only_tail(V::load(row + length - V::lanes), length);
+  std::int8_t padded[V::lanes] = {};
+  for (Index i = 0; i < length; ++i) padded[i] = row[i];
+  return V::load(padded);
+}
+
 struct Unchecked {
   template <typename V>
   LBPCORE_INLINE void operator()(V /*values*/) const {}
@@ -71,8 +79,8 @@ struct Unchecked {
 
 /// Sums the terms of `vector` with each of `Count` rows, whose values `check` sees. Every row is summed in the same
 /// order, whatever `Count` is, so that equal rows tie exactly.
-template <Term Kind, int Count, typename T, typename Check>
-LBPCORE_INLINE void sum_group(const T* const* rows, const T* vector, Index length, T* out, Check&& check) {
+template <Term Kind, int Count, typename Entry, typename T, typename Check>
+LBPCORE_INLINE void sum_group(const Entry* const* rows, const T* vector, Index length, T* out, Check&& check) {
   using V = Vector<T>;
   V even[Count];
   V odd[Count];
@@ -88,26 +96,26 @@ LBPCORE_INLINE void sum_group(const T* const* rows, const T* vector, Index lengt
   LBPCORE_UNROLL
   for (int r = 0; r < Count; ++r) even[r] = odd[r] = V::repeat(0);
   Index i = 0;
-  const auto first = [&](const T* row) { return V::load(row + i); };
+  const auto first = [&](const auto* row) { return V::load(row + i); };
   for (; i + 2 * V::lanes <= length; i += 2 * V::lanes) {
     add(even, first);
-    add(odd, [&](const T* row) { return V::load(row + i + V::lanes); });
+    add(odd, [&](const auto* row) { return V::load(row + i + V::lanes); });
   }
   if (i + V::lanes <= length) add(even, first);
-  if (length % V::lanes != 0) add(odd, [&](const T* row) { return load_tail(row, length); });
+  if (length % V::lanes != 0) add(odd, [&](const auto* row) { return load_tail(row, length); });
   LBPCORE_UNROLL
   for (int r = 0; r < Count; ++r) out[r] = (even[r] + odd[r]).sum();
 }
 
-template <Term Kind, typename T, typename Check>
-LBPCORE_INLINE void sum_rows(const Rows<T>& rows, const T* vector, T* out, Check&& check) {
+template <Term Kind, typename Entry, typename T, typename Check>
+LBPCORE_INLINE void sum_rows(const Rows<Entry>& rows, const T* vector, T* out, Check&& check) {
   Index i = 0;
   for (; i + 4 <= rows.count; i += 4) {
-    const T* group[4] = {row_at(rows, i), row_at(rows, i + 1), row_at(rows, i + 2), row_at(rows, i + 3)};
+    const Entry* group[4] = {row_at(rows, i), row_at(rows, i + 1), row_at(rows, i + 2), row_at(rows, i + 3)};
     sum_group<Kind, 4>(group, vector, rows.length, out + i, check);
   }
   for (; i < rows.count; ++i) {
-    const T* row = row_at(rows, i);
+    const Entry* row = row_at(rows, i);
     sum_group<Kind, 1>(&row, vector, rows.length, out + i, check);
   }
 }
@@ -121,6 +129,10 @@ LBPCORE_INLINE T dot(const T* a, const T* b, Index length) {
 
 template <typename T>
 void dot_rows(const Rows<T>& rows, const T* vector, T* out) {
+  sum_rows<Term::product>(rows, vector, out, Unchecked{});
+}
+
+inline void dot_byte_rows(const Rows<std::int8_t>& rows, const float* vector, float* out) {
   sum_rows<Term::product>(rows, vector, out, Unchecked{});
 }
 

@@ -83,4 +83,8 @@ LBPCORE_INLINE unsigned lanes_at_most(__m256d a, __m256d b) {
   return _mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ));
 }
 
+LBPCORE_INLINE __m256 bytes_as_floats(const std::int8_t* from) {
+  return _mm256_cvtepi32_ps(_mm256_cvtepi8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from))));
+}
+
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -83,4 +83,9 @@ LBPCORE_INLINE __m512d blend_less(__m512d a, __m512d b, __m512d yes, __m512d no)
   return _mm512_mask_blend_pd(_mm512_cmp_pd_mask(a, b, _CMP_LT_OQ), no, yes);
 }
 
+LBPCORE_INLINE __m512 bytes_as_floats(const std::int8_t* from) {
+  const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from));
+  return _mm512_maskz_cvtepi32_ps(0xFFFF, _mm512_maskz_cvtepi8_epi32(0xFFFF, bytes));
+}
+
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -55,4 +55,9 @@ LBPCORE_INLINE unsigned lanes_at_most(float64x2_t a, float64x2_t b) {
   return static_cast<unsigned>(vaddvq_u64(vandq_u64(vcleq_f64(a, b), vld1q_u64(bits))));
 }
 
+LBPCORE_INLINE float32x4_t bytes_as_floats(const std::int8_t* from) {
+  const std::int32_t words[] = {from[0], from[1], from[2], from[3]};
+  return vcvtq_f32_s32(load_words(words));
+}
+
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

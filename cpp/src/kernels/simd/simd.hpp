@@ -8,6 +8,7 @@
 ///     add_bit(bytes, weight, mask): sets the bit `weight` where the mask is set
 ///   Words, with load_words(), store_words(), repeat_word(), add_words() and
 ///     add_pair_products(a, b, sums): sums + the dot products of the 16-bit pairs in a and b
+///   bytes_as_floats(from): a packet of floats from as many signed bytes
 ///   lanes_at_most(a, b): a bit for each lane of two packets where a <= b
 #pragma once
 
@@ -95,6 +96,7 @@ struct Vector {
   Packet packet;
 
   static LBPCORE_INLINE Vector load(const T* from) { return {eigen::ploadu<Packet>(from)}; }
+  static LBPCORE_INLINE Vector load(const std::int8_t* from) { return {bytes_as_floats(from)}; }
   static LBPCORE_INLINE Vector repeat(T value) { return {eigen::pset1<Packet>(value)}; }
   static LBPCORE_INLINE Vector convert(const std::int32_t* from) {
     T values[lanes];

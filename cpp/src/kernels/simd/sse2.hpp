@@ -49,4 +49,8 @@ LBPCORE_INLINE void store_bytes(std::uint8_t* to, Bytes bytes) { store_words(to,
 LBPCORE_INLINE unsigned lanes_at_most(__m128 a, __m128 b) { return _mm_movemask_ps(_mm_cmple_ps(a, b)); }
 LBPCORE_INLINE unsigned lanes_at_most(__m128d a, __m128d b) { return _mm_movemask_pd(_mm_cmple_pd(a, b)); }
 
+LBPCORE_INLINE __m128 bytes_as_floats(const std::int8_t* from) {
+  return _mm_cvtepi32_ps(_mm_setr_epi32(from[0], from[1], from[2], from[3]));
+}
+
 }  // namespace lbpcore::kernels::LBPCORE_LEVEL

@@ -21,6 +21,7 @@ from lbpcore.workflows.training_verifiers import train_lbp_faces, train_verifier
 @options.lbp_faces_settings
 @click.option("--illumination", is_flag=True, help="Normalise the lighting first.")
 @click.option("--learn-weights", is_flag=True, help="Weigh the components by how well they tell people apart.")
+@click.option("--poses", "n_poses", type=options.POSITIVE, default=1, help="Find centroids for each turn of the head.")
 @click.option("--pairs", type=options.POSITIVE, default=3000, help="The most pairs of each kind to draw.")
 @options.common
 def lbp_faces(
@@ -74,5 +75,5 @@ def verifier(
     assert model.threshold_ is not None
     far = model.false_accept_rate(model.threshold_)
     result = {"model": str(output), "faces": faces, "threshold": model.threshold_, "far": far}
-    outcome = f"a threshold of {model.threshold_:.3f}, which accepts {far:.1%} of its held-out pairs of two people"
+    outcome = f"a threshold of at least {model.threshold_:.3f}, which {far:.1%} of its held-out strangers reach"
     finish(batch, result, as_json, f"Wrote {output}: {faces} faces, and {outcome}")
