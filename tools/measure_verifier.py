@@ -105,6 +105,7 @@ def print_grouping(name: str, people: Sequence[Array]) -> None:
 
 def measure_lfw(root: Path) -> None:
     model, pairs = FaceVerifier.pretrained(), lfw.read_pairs(root / "pairsDevTest.txt")
+    assert model.threshold_ is not None
     people = lfw.read_people(root / "peopleDevTest.txt")
     places = {image: place for place, image in enumerate(lfw.images_of(people))}
     faces = align_lfw(lfw.find_images(root, places), YuNetDetector(), default_cache(), None, False).faces
@@ -118,7 +119,8 @@ def measure_lfw(root: Path) -> None:
         print(f"| {far:.3%} | {np.mean(impostors >= least):.4%} | {np.mean(scores[pairs.same] >= least):.0%} |")
 
     repeated = [name for name, count in people.items() if count > 1]
-    print_galleries("LFW", *(templates[[places[name, n] for name in repeated]] for n in (1, 2)), (3, 15, 100, 300))
+    enrolled, probes = (templates[[places[name, number] for name in repeated]] for number in (1, 2))
+    print_galleries("LFW", enrolled, probes, (3, 15, 100, 300))
     photos = [faces[places[name, 1] :][:count] for name, count in people.items()]
     print_grouping("LFW, ten each", [each[:10] for each in photos if len(each) >= 10][:20])
     print_grouping("LFW", photos)

@@ -36,7 +36,9 @@ def labelled(paths: list[Path], labels: dict[str, Array]) -> tuple[list[Array], 
 
 def report(model: Landmarker, images: list[Array], boxes: Array, shapes: Array) -> None:
     started = time.perf_counter()
-    found = np.array([model.native.in_box(image, *box, 0) for image, box in zip(images, boxes, strict=True)])
+    found = np.array(
+        [model.native.in_box(image, x, y, w, h, 0) for image, (x, y, w, h) in zip(images, boxes, strict=True)]
+    )
     milliseconds = (time.perf_counter() - started) / len(images) * 1000
     errors = np.abs(found - shapes) / np.abs(np.diff(eye_centres(shapes)))
     median, tail = np.percentile(errors.mean(axis=1), [50, 95])

@@ -10,7 +10,7 @@ from lbpcore import FaceVerifier, LBPFaces, group_faces
 from lbpcore.experiments.lfw_faces import align_lfw
 from lbpcore.faces import YuNetDetector
 from lbpcore.io.lfw import image_paths, read_people
-from lbpcore.verification.grouping import group_aligned
+from lbpcore.verification.grouping import Described, group_aligned, group_described
 from lbpcore.verification.linkage import average_linkage
 from lbpcore.verification.verifier import unit_vectors
 
@@ -60,7 +60,18 @@ def test_each_photo_gets_its_faces_and_two_in_one_photo_are_two_people(people):
     assert group_faces([blank]) == [[]]
 
 
-def test_thousands_of_copies_form_one_group(aligned):
+def test_among_many_passers_by_a_chance_likeness_founds_no_group(rng):
+    templates = unit_vectors(rng.normal(size=(300, 384)))
+    templates[1] = unit_vectors(templates[0] + 2 * templates[1])
+    scores = np.triu(templates @ templates.T, 1)
+    assert np.count_nonzero(scores > 0.15) > 30
+    faces = Described(np.float32(templates), np.zeros((300, 132), np.float32), np.arange(300))
+    groups = group_described(faces, FaceVerifier.pretrained())
+    assert groups[0] == groups[1]
+    assert groups.max() > 285
+
+
+def test_many_copies_form_one_group(aligned):
     assert set(groups_of(aligned[np.arange(1000) % 2])) == {0}
 
 

@@ -25,7 +25,7 @@ _gallery = click.option("--gallery", "path", type=options.ANY_PATH, required=Tru
 @click.option("--far", type=_RATE, help="The share of strangers that may be called the same.  [default: 0.01]")
 @options.as_json
 def verify(first: Path, second: Path, model: Path | None, far: float | None, as_json: bool) -> None:
-    """Say whether two photos show one person, or why that is unsure. It can be wrong: decide nothing important by it."""
+    """Say whether two photos show one person, or why that is unsure. It can err: decide nothing important by it."""
     verifier = load_verifier(model)
     decision = (verifier if far is None else with_rates(verifier, model)).verify(first, second, far=far)
     result = {name: getattr(decision, name) for name in ("verdict", "reason", "same", "score", "threshold", "far")}

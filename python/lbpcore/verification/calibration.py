@@ -90,7 +90,8 @@ class Calibration:
         """One that can give cues, but is not fitted yet. The cohort is the centroids of these templates."""
         count = int(np.clip(len(templates) // _FACES_PER_TYPE, 1, _MOST_TYPES))
         centroids = KMeans(count, "cosine", random_state=0, n_threads=n_threads).fit(templates).cluster_centers_
-        return cls(broad, unit_vectors(centroids), *(np.zeros(size) for size in (_CUES, 2, 2, 1, 1)), np.array([_FAR]))
+        curve, limit = np.zeros(2), np.zeros(1)
+        return cls(broad, unit_vectors(centroids), np.zeros(_CUES), curve, curve, limit, limit, np.array([_FAR]))
 
     def scored(self, templates: Array, conditions: Array, pairs: Array) -> Scored:
         scores = score_pairs(template_cosines, templates, pairs)

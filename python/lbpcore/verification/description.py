@@ -62,7 +62,7 @@ def frontal_shape() -> Points:
 
 
 def turn_weights() -> Array:
-    """Weights for the x of each landmark, whose sum is 0 for a frontal face, and 1 if the nose is over the right ear."""
+    """Weights for the x of each landmark, whose sum is 0 for a frontal face, and 1 with the nose at the right ear."""
     nose, left, right = map(
         LANDMARKS.index, ("tip of the nose", "outline, by the left ear", "outline, by the right ear")
     )

@@ -26,6 +26,7 @@ from lbpcore.verification.verifier import score_pairs
 
 _SAMPLED_PAIRS = 24
 _STRAYS = 1.0  # A face may expect so many other groups to reach the least score of a merge.
+_FOUNDING_STRAYS = 0.05  # The same for the best merge of a group.
 _LEAST_GROUPS = 5
 _MOST_SLACK = 0.07
 _TOGETHER_SHARE = 1 / 3  # Two clusters are two people if more than this share of the smaller's photos show both.
@@ -49,8 +50,7 @@ def group_faces(
 ) -> list[list[tuple[Face, int]]]:
     """For each photo, its faces, the most prominent first, each with the number of its group.
 
-    Groups are numbered from 0, the largest first. It would rather split a person than join two, and a face that is too
-    poor to judge has a group of its own.
+    Groups are numbered from 0, the largest first. A face that is too poor to judge has a group of its own.
 
     Parameters
     ----------
@@ -95,7 +95,8 @@ def group_aligned(aligned: Sequence[Array], verifier: FaceVerifier, n_threads: i
 def group_described(faces: Described, verifier: FaceVerifier) -> Array:
     """Average linkage, in which two clusters merge only if their pairs would on average be called the same.
 
-    The groups that this gives show how high this collection's strangers score, and merges below that are undone.
+    The groups that this gives show how high this collection's strangers score, and merges below that are undone. So
+    are all those of a group that has no clear one, as among many passers-by some are alike by chance.
     """
     assert verifier.threshold_ is not None
     usable = np.flatnonzero(faces.conditions[:, : _core.FLAWS].max(axis=1) < 1)
@@ -108,8 +109,11 @@ def group_described(faces: Described, verifier: FaceVerifier) -> Array:
     groups = _numbered(links, len(faces.photos))
     if (count := len(np.unique(groups[usable]))) >= _LEAST_GROUPS:
         some = usable[sample_of(len(usable))]
-        least = Strangers.among(faces.templates[some], groups[some]).threshold(_STRAYS / count)
-        groups = _numbered(links[scores >= least], len(groups))
+        strangers = Strangers.among(faces.templates[some], groups[some])
+        likely = scores >= strangers.threshold(_STRAYS / count)
+        owners = _numbered(links[likely], len(groups))[links[:, 0]]
+        founded = owners[scores >= strangers.threshold(_FOUNDING_STRAYS / count)]
+        groups = _numbered(links[likely & np.isin(owners, founded)], len(groups))
     return groups
 
 
