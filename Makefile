@@ -8,20 +8,20 @@ SOURCES := pyproject.toml CMakeLists.txt $(shell find cpp python -type f -not -n
 CPP_FILES := $(shell find benchmarks cpp examples tests -name '*.cpp' -o -name '*.hpp')
 SITE = $$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('purelib'))")
 
-.PHONY: demo test test-floors test-cpp test-platforms test-wheel fuzz lint lint-workflows format benchmark landmarker inverter verifier
+.PHONY: demo test test-floors test-cpp test-platforms test-wheel fuzz lint lint-workflows format benchmark landmarker histogram-inverter inverter verifier
 .PRECIOUS: $(VENV)/%.group
 
 demo: $(VENV)/installed
 	$(BIN)/lbpcore demo --force
 
-test: $(VENV)/installed $(VENV)/test.group $(VENV)/weights.group
+test: $(VENV)/installed $(VENV)/test.group $(VENV)/training.group $(VENV)/weights.group
 	$(BIN)/pytest
 
 FLOOR_TESTS := $(filter-out %/compat %/packaging %/test_docs.py %/test_process.py %/__pycache__,$(wildcard tests/*))
 
 # The drop-ins' tests need their newest peers, and the rest that are left out need a compiler.
 test-floors: build/floors/ready
-	build/floors/bin/pytest -W ignore::DeprecationWarning $(FLOOR_TESTS)
+	build/floors/bin/pytest -W ignore::DeprecationWarning -m "not builds and not trains" $(FLOOR_TESTS)
 
 test-cpp: $(VENV)/installed $(VENV)/test.group
 	$(BIN)/pytest -m builds tests/packaging/test_source_build.py
@@ -72,8 +72,10 @@ landmarker: $(VENV)/installed
 
 LFW_TRAINING = $(ARGS) --people $(ARGS)/peopleDevTrain.txt --force
 
-inverter: $(VENV)/installed
-	$(BIN)/python -m pip install ".[train]"
+histogram-inverter: $(VENV)/installed $(VENV)/training.group
+	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o python/lbpcore/data/histogram_inverter.onnx --source histograms --steps 14000
+
+inverter: $(VENV)/installed $(VENV)/training.group
 	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o build/first.onnx
 	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o python/lbpcore/data/inverter.onnx --start build/first.onnx \
 	  --steps 6000 --seed 1

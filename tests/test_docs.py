@@ -44,7 +44,7 @@ def test_a_pages_links_lead_somewhere(page):
 
 def test_docstring_examples_hold():
     names = [module.name for module in pkgutil.walk_packages(lbpcore.__path__, "lbpcore.") if "._" not in module.name]
-    names = [name for name in names if not re.search("neural.(network|training)", name)]  # They need PyTorch.
+    names = [name for name in names if not re.search("neural.(muon|network|training)", name)]  # They need PyTorch.
     results = [doctest.testmod(importlib.import_module(name), extraglobs={"np": np}) for name in names]
     assert sum(result.attempted for result in results) > 15
     assert sum(result.failed for result in results) == 0

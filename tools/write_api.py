@@ -17,7 +17,14 @@ MODULES = {
     "lbpcore.compat.opencv": ["LBPHFaceRecognizer"],
 }
 """With the names to list, or None for those of `__all__`."""
-INTERNAL = {"KSVD.block_rows", "KSVD.fit_rows", "Checkpoint.open", "Checkpoint.due", "Checkpoint.write"}
+INTERNAL = {
+    "KSVD.block_rows",
+    "KSVD.fit_rows",
+    "FaceVerifier.fit_examples",
+    "Checkpoint.open",
+    "Checkpoint.due",
+    "Checkpoint.write",
+}
 MADE_FOR_YOU = {"Pattern", "Verification", "AllPairs", "Detector"}
 INTRODUCTION = """# The Python API
 
@@ -43,7 +50,8 @@ def entry(name: str, value: Any) -> str:
 
 
 def members(kind: type) -> Iterator[str]:
-    own = (name for base in kind.__mro__ if base.__module__.startswith("lbpcore") for name in vars(base))
+    bases = [kind] if kind.__name__ == "AllPairs" else kind.__mro__  # Its base has an entry of its own.
+    own = (name for base in bases if base.__module__.startswith("lbpcore") for name in vars(base))
     for name in dict.fromkeys(own):
         value = getattr(kind, name)
         documented = (inspect.isroutine(value) or isinstance(value, property)) and value.__doc__
@@ -59,7 +67,7 @@ def lines() -> Iterator[str]:
         for name in sorted(names or module.__all__, key=str.lower):
             if callable(value := getattr(module, name)):
                 yield f"- {entry(name, value)}"
-                yield from members(value) if isinstance(value, type) and name != "AllPairs" else ()
+                yield from members(value) if isinstance(value, type) else ()
         yield ""
 
 

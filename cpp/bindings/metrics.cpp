@@ -5,19 +5,19 @@ namespace {
 
 using Ids = py::array_t<Index, py::array::c_style>;
 
-/// The ROC's four columns, and the counts of mated and identified queries.
+/// The ROC's four columns, and the ranks.
 template <typename Scalar>
 py::tuple compare_all(const Array<Scalar>& queries, const Array<Scalar>& gallery, const Ids& query_ids,
-                      const Ids& gallery_ids, bool exclude_self, const Execution& execution) {
+                      const Ids& gallery_ids, bool exclude_self, Metric metric, const Execution& execution) {
   const LabelledRows<Scalar> left{matrix_view(queries), query_ids.data()};
   const LabelledRows<Scalar> right{matrix_view(gallery), gallery_ids.data()};
-  const AllPairs result = without_gil([&] { return all_pairs(left, right, {exclude_self, execution}); });
+  const AllPairs result = without_gil([&] { return all_pairs(left, right, {exclude_self, execution, metric}); });
   const auto column = [&](auto member) {
     const auto* first = &(result.roc.front().*member);
     return py::array({result.roc.size()}, {sizeof(RocPoint)}, first);
   };
   return py::make_tuple(column(&RocPoint::threshold), column(&RocPoint::ceiling), column(&RocPoint::genuine),
-                        column(&RocPoint::impostors), result.mated, result.identified);
+                        column(&RocPoint::impostors), py::array(result.ranks.size(), result.ranks.data()));
 }
 
 template <typename Pixel>
@@ -35,7 +35,7 @@ void bind_metrics(py::module_& module) {
   using py::arg;
   const auto bind_all_pairs = [&](auto compare) {
     module.def("all_pairs", compare, arg("queries").noconvert(), arg("gallery").noconvert(), arg("query_ids"),
-               arg("gallery_ids"), arg("exclude_self"), arg("execution"));
+               arg("gallery_ids"), arg("exclude_self"), arg("metric"), arg("execution"));
   };
   bind_all_pairs(&compare_all<float>);
   bind_all_pairs(&compare_all<double>);

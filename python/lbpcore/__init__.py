@@ -16,6 +16,9 @@ if TYPE_CHECKING:
     from lbpcore import compat, faces, metrics, privacy
     from lbpcore.descriptors.transformer import LBPTransformer
     from lbpcore.inversion.coupled import CoupledDictionary
+    from lbpcore.inversion.histograms import invert_histograms
+    from lbpcore.inversion.templates import TemplateInverter
+    from lbpcore.io.features import load_features
     from lbpcore.learning.kmeans import KMeans
     from lbpcore.learning.ksvd import KSVD
     from lbpcore.learning.pursuit import omp
@@ -42,6 +45,7 @@ __all__ = [
     "Neighbors",
     "Pattern",
     "Rectangle",
+    "TemplateInverter",
     "__version__",
     "compat",
     "deappear",
@@ -49,10 +53,12 @@ __all__ = [
     "group_faces",
     "info",
     "invert",
+    "invert_histograms",
     "keygen",
     "lbp",
     "lbp_histograms",
     "load",
+    "load_features",
     "metrics",
     "nearest_neighbors",
     "omp",
@@ -80,7 +86,10 @@ _HOMES = {
     "compat": "compat",
     "deappear": "privacy",
     "group_faces": "verification.grouping",
+    "invert_histograms": "inversion.histograms",
     "keygen": "privacy",
+    "load_features": "io.features",
+    "TemplateInverter": "inversion.templates",
     "load": "models",
     "metrics": "metrics",
     "omp": "learning.pursuit",

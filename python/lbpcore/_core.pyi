@@ -206,6 +206,9 @@ def landmark_features(
     /,
 ) -> NDArray[np.float32]: ...
 def invert(codes: NDArray[Any], pattern: Pattern, border: Border, execution: Execution) -> NDArray[np.uint8]: ...
+def impose_codes(
+    codes: NDArray[Any], guesses: NDArray[np.uint8], pattern: Pattern, border: Border, execution: Execution
+) -> NDArray[np.uint8]: ...
 def recover_pattern(codes: NDArray[Any], execution: Execution) -> Pattern: ...
 def fidelity(
     originals: NDArray[Any], results: NDArray[Any], peak: float, structural: bool, execution: Execution
@@ -216,8 +219,9 @@ def all_pairs(
     query_ids: NDArray[np.int64],
     gallery_ids: NDArray[np.int64],
     exclude_self: bool,
+    metric: Metric,
     execution: Execution,
-) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int64], NDArray[np.int64], int, int]: ...
+) -> tuple[NDArray[np.float64], NDArray[np.float64], NDArray[np.int64], NDArray[np.int64], NDArray[np.int64]]: ...
 
 _Rows: TypeAlias = NDArray[np.float32]
 _Arrays: TypeAlias = dict[str, NDArray[Any]]

@@ -57,7 +57,9 @@ def test_the_experiment_follows_its_protocol(cli, small_lfw, faces):
         assert rows[method]["auc"] == auc(lbpcore.invert(lbp(originals), method=method))
         wrong = lbpcore.invert(lbp(originals, lbpcore.Pattern.square().rotated(5)), method=method)
         assert results["table3"][method][5]["auc"] == auc(wrong)
-    for name in ("faces", "keys", "sparsity", "figure5"):
+    assert list(results["templates"]) == ["dictionary", "linear", "network"]
+    assert min(row["psnr"] for row in results["templates"].values()) > 14
+    for name in ("faces", "keys", "sparsity", "templates", "figure5"):
         assert read_grey(f"out/{name}.png").shape[1] > 1000
     assert "--force" in cli("experiment", "inversion", "--lfw", small_lfw, "-o", "out").errors[0]
 
@@ -126,7 +128,8 @@ def test_the_demo_ends_in_a_picture_and_its_psnr(cli):
     with Image.open(result["picture"]) as picture:
         assert picture.width > 1000
     assert result["recovered_key"] == result["key"] != repr(lbpcore.Pattern.square())
-    assert list(result["crops"]) == ["dictionary", "direct", "neural"]
+    assert list(result["crops"]) == ["dictionary", "direct", "neural", "histograms"]
+    assert result["crops"]["histograms"] > 15
     assert min(result["portrait"]["direct"], result["portrait"]["neural"]) > 12
 
 

@@ -67,7 +67,7 @@ def test_a_killed_run_resumes_and_ends_with_the_same_bytes(limit, cli, faces):
     )
 
 
+@pytest.mark.trains
 def test_a_killed_run_of_the_network_does_too(cli, write, people):
-    pytest.importorskip("onnxscript", reason="needs the [train] extra")
     write("in/a.png", people[0, 0])
     kill_and_resume(cli, ["train", "inverter", "in", "--steps", 6], "model.onnx")

@@ -49,6 +49,11 @@ void check_inversion() {
   lbp<std::uint8_t, std::uint8_t>({noise(400).data(), 1, 20, 20}, key, {codes.data(), 1, 20, 20});
   const Pattern found = recover_pattern<std::uint8_t>({codes.data(), 1, 20, 20});
   const auto same = [](Offset a, Offset b) { return a.dy == b.dy && a.dx == b.dx; };
+  Pixels guess(400, 128);
+  Pixels again(400);
+  impose_codes<std::uint8_t>({codes.data(), 1, 20, 20}, key, {guess.data(), 1, 20, 20});
+  lbp<std::uint8_t, std::uint8_t>({guess.data(), 1, 20, 20}, key, {again.data(), 1, 20, 20});
+  check(again == codes, "a guess takes on the codes");
   check(std::equal(key.offsets().begin(), key.offsets().end(), found.offsets().begin(), same),
         "the ordering is recovered");
 }
@@ -67,6 +72,10 @@ void check_all_pairs(Index rows) {
   check(result.roc.back().genuine + result.roc.back().impostors == rows * (rows - 1), "every pair is counted once");
   check(accepted(1e-6) <= point.genuine + point.impostors && point.genuine + point.impostors <= accepted(-1e-6),
         "a threshold accepts the pairs that reach it");
+  const AllPairs by_distance =
+      all_pairs<Scalar>({view(vectors), ids.data()}, {view(vectors), ids.data()}, {false, {}, Metric::l1});
+  check(by_distance.roc[1].threshold == 0 && by_distance.ranks == std::vector<Index>(rows, 1),
+        "each row is nearest to itself");
 }
 
 void check_streamed_kmeans() {

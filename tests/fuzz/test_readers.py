@@ -16,6 +16,7 @@ from lbpcore.images.png_chunks import PAYLOAD, chunk, find_chunks
 from lbpcore.images.reading import read_picture
 from lbpcore.images.writing import encode_png
 from lbpcore.io import lfw
+from lbpcore.io.scores import read_scores
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.envelope import attach, detach
 from lbpcore.storage.model_file import read_model_file, write_model_file
@@ -29,6 +30,8 @@ USES = {
     "coupled": lambda model: model.invert(lbpcore.lbp(FACE[:8, :8])),
     "ksvd": lambda model: model.inverse_transform(model.transform(np.eye(3))),
     "kmeans": lambda model: (model.predict([[1.0]]), model.transform([[1.0]])),
+    "template-inverter-linear": lambda model: model.invert([4.0, -1]),
+    "template-inverter-dictionary": lambda model: model.invert([4.0, -1]),
     "lbp-faces": lambda model: model.compare(*model.transform([FACE, FACE.T])),
     "face-verifier": lambda model: (model.verify_aligned(FACE, FACE.T), model.threshold_at_far(0.1)),
     "gallery": lambda gallery: (gallery.names, gallery.search(gallery.verifier.transform(FACE))),
@@ -142,6 +145,19 @@ def test_any_list_of_pairs_or_people(mutators, tmp_path):
             assert 0 < max(people.values()) < 10**9
 
 
+def test_any_file_of_scores_or_features(mutators, tmp_path):
+    path = tmp_path / "file"
+    tables = b'a,b,same,score\nx,"y, z",1,0.5\nx,w,0,-1e-3\n', b"ann ann a.jpg 0.5\nann bo b.jpg nan\n", b"1.5\n2\n"
+    for mutate in mutators:
+        path.write_bytes(mutate.bytes(mutate.choice(tables)))
+        if scores := attempt(read_scores, path):
+            assert len(scores.values) > 0
+            assert scores.genuine is None or len(scores.genuine) == len(scores.values)
+        path.write_bytes(mutate.bytes((DATA / "features-format-1.npz").read_bytes()))
+        if features := attempt(lbpcore.load_features, path):
+            assert (features.histograms.shape, features.files) == ((1, 1, 4), ["a.png"])
+
+
 def test_any_lbph_file(mutators, tmp_path):
     path, recognizer = tmp_path / "model.yml", LBPHFaceRecognizer_create(1, 2, 1, 2)
     recognizer.train([FACE, FACE[::-1]], [4, -7])
@@ -160,6 +176,7 @@ def test_any_lbph_file(mutators, tmp_path):
     [
         (lfw.read_pairs, 2**28),
         (lfw.read_people, 2**28),
+        (read_scores, 2**32),
         (LBPHFaceRecognizer_create().read, 2**32),
         (lambda path: lbpcore.reappear(path, KEY), 2**32),
         (lambda path: lbpcore.deappear(path, KEY), 2**32),

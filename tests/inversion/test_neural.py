@@ -26,11 +26,14 @@ def test_it_beats_the_direct_inverter_on_a_face_from_another_camera(faces):
     assert ssim(faces[:50], neural(codes)).mean() > ssim(faces[:50], invert(codes)).mean() + 0.02
 
 
-def test_one_model_serves_every_ordering_window_and_border(faces, rng):
+def test_one_model_serves_every_ordering_window_and_border_and_keeps_every_bit(faces, rng):
     expected = neural(lbp(faces[:3]))
-    for radius, border in [(1, "zero"), (2, "reflect"), (3, "edge")]:
+    for radius, border in [(1, "edge"), (1, "zero"), (1, "valid"), (2, "reflect"), (3, "edge")]:
         key = Pattern.square(radius, rng.permutation((2 * radius + 1) ** 2 - 1))
-        assert_array_equal(neural(lbp(faces[:3], key, border), key, border), expected)
+        result = neural(codes := lbp(faces[:3], key, border), key, border)
+        assert_array_equal(lbp(result, key, border), codes)
+        assert border == "valid" or psnr(result, expected).min() > 30
+    assert_array_equal(lbp(neural(codes := lbp(rng.integers(0, 256, (40, 50))))), codes)
     assert psnr(neural(lbp(faces[:3], border="valid"), border="valid"), expected).min() > 18
 
 
@@ -84,8 +87,9 @@ def test_a_wrong_model_or_pattern_is_named(tmp_path):
         neural([[0]], Pattern.circular())
 
 
-def test_a_model_of_format_1_opens():
+def test_a_model_of_format_1_opens(monkeypatch):
     """It gives 0.4 and a quarter of the first plane. With the mirror image, that is the two upper corners' mean."""
+    monkeypatch.setattr("lbpcore._core.impose_codes", lambda _codes, guesses, *_: guesses)
     model = Path(__file__).parents[1] / "data" / "inverter-format-1.onnx"
     assert neural(lbp([[9, 0, 9], [0, 5, 0], [0, 0, 0]]), model=model)[1, 1] == round(255 * 0.65)
 
@@ -107,8 +111,8 @@ def test_the_runtime_leaves_no_identifier_behind(python, tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+@pytest.mark.trains
 def test_training_writes_a_model_that_has_learnt(cli, people, faces, tmp_path):
-    pytest.importorskip("onnxscript", reason="needs the [train] extra")
     for number, photo in enumerate(people[:, 0]):
         Image.fromarray(photo[: 250 - 60 * number]).save(tmp_path / f"{number}.png")
     result = json.loads(cli("train", "inverter", tmp_path, "-o", tmp_path / "m.onnx", "--steps", 40, "--json").out)

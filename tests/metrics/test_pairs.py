@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.metrics import roc_auc_score, roc_curve
 from sklearn.metrics.pairwise import cosine_similarity
 
+from lbpcore import pairwise_distances
+from lbpcore.experiments.results import new_figure
 from lbpcore.metrics import all_pairs, verification
 
 pytestmark = pytest.mark.kernels
@@ -77,3 +79,39 @@ def test_ids_may_be_names_and_equal_rows_tie_wherever_they_are(rng):
 def test_bad_input_is_named(changes, cause):
     with pytest.raises(ValueError, match=cause):
         all_pairs(**{"queries": np.eye(2), "gallery": np.eye(2), "query_ids": [1, 2], "gallery_ids": [1, 2]} | changes)
+
+
+@pytest.mark.parametrize("metric", ["euclidean", "l1", "chi2", "intersection", "correlation"])
+@pytest.mark.parametrize(("rows", "features", "scale"), [(60, 5, 1), (700, 40, 1e-6), (530, 9, 1e5)])
+def test_every_metric_gives_the_roc_and_the_ranks_of_its_matrix(metric, rows, features, scale, rng):
+    ids = rng.integers(rows // 3, size=(2, rows))
+    queries, gallery = scale * (rng.random((rows // 3, features))[ids] + rng.random((2, rows, features)))
+    distances, same = pairwise_distances(queries, gallery, metric), np.equal.outer(*ids)
+    result, expected = (
+        all_pairs(queries, gallery, *ids, metric=metric),
+        verification(distances[same], distances[~same], distances=True),
+    )
+    assert (result.auc, result.eer, result.vr_at_far(0.01)) == pytest.approx(
+        (expected.auc, expected.eer, expected.vr_at_far(0.01))
+    )
+    limit = result.threshold_at_far(0.01) if result.distances else 1 - result.threshold_at_far(0.01)
+    assert np.mean(distances[~same] <= limit - 1e-12 * scale) <= 0.01
+    assert np.mean(distances[same] <= limit + 1e-12 * scale) == pytest.approx(result.vr_at_far(0.01))
+    ranks = np.take_along_axis(same, distances.argsort(kind="stable"), 1).argmax(axis=1) + same.any(axis=1)
+    assert result.ranks.tolist() == ranks.tolist()
+    assert result.cmc()[2] == np.mean(ranks[ranks > 0] <= 3)
+
+
+def test_a_row_that_the_metric_does_not_take_is_named():
+    with pytest.raises(ValueError, match="row 0 of gallery has a negative"):
+        all_pairs([[1.0], [2]], [[-1.0], [2]], [1, 0], [1, 0], metric="chi2")
+
+
+def test_each_curve_is_drawn_on_the_given_axes(rng):
+    rows, ids = rng.normal(size=(200, 4)), np.arange(200) // 4
+    result = all_pairs(rows, rows, ids, ids, exclude_self=True)
+    for kind, first in (("roc", 0), ("det", 1), ("cmc", result.rank1)):
+        (line,) = result.plot(kind, new_figure().add_subplot(), label="mine").lines
+        assert (line.get_label(), line.get_ydata()[0], line.get_ydata()[-1]) == ("mine", first, kind != "det")
+    with pytest.raises(ValueError, match="kind='cmc'"):
+        verification([1], [0]).plot("cmc")

@@ -70,3 +70,29 @@ def test_a_far_below_one_impostor_is_not_measurable(far):
 def test_bad_scores_are_named(genuine, impostor, message):
     with pytest.raises(ValueError, match=message):
         verification(genuine, impostor)
+
+
+def test_distances_mirror_scores(rng):
+    genuine, impostor = rng.integers(0, 30, 50), rng.integers(15, 60, 200)
+    near, high = verification(genuine, impostor, distances=True), verification(-genuine, -impostor)
+    assert (near.auc, near.eer, near.best_threshold) == (high.auc, high.eer, -high.best_threshold)
+    for far, vr, threshold in zip(*near.roc(), strict=True):
+        assert (far, vr) == (np.mean(impostor <= threshold), np.mean(genuine <= threshold))
+    assert (
+        np.mean(impostor <= near.threshold_at_far(0.1))
+        <= 0.1
+        < np.mean(impostor <= np.ceil(near.threshold_at_far(0.1)))
+    )
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_no_threshold_accepts_a_failed_comparison(sign):
+    genuine, impostor = sign * np.array([3, 4, np.nan, -np.inf]), sign * np.array([1, 2, np.nan, 3.5])
+    rejected, skipped = (
+        verification(genuine, impostor, distances=sign < 0, failed=each) for each in ("reject", "skip")
+    )
+    assert (rejected.vr_at_far(1), rejected.threshold_at_far(1), skipped.vr_at_far(1)) == (0.5, sign, 1)
+    assert (rejected.auc, skipped.auc) == (8 / 16, 5 / 6)
+    assert np.isfinite(rejected.best_threshold)
+    with pytest.raises(ValueError, match="give `failed`"):
+        verification(genuine, impostor, distances=sign < 0)

@@ -55,7 +55,7 @@ def test_a_mirror_image_is_nearly_the_same_face(aligned):
 
 def test_the_bundled_model_is_small_and_each_copy_is_its_own(people):
     assert len((files("lbpcore") / "data" / "verifier.lbpface").read_bytes()) <= 5_000_000
-    assert sum(len(each.read_bytes()) for each in (files("lbpcore") / "data").iterdir()) <= 10_000_000
+    assert sum(len(each.read_bytes()) for each in (files("lbpcore") / "data").iterdir()) <= 16_000_000
     FaceVerifier.pretrained().threshold_ = 2
     assert FaceVerifier.pretrained().verify(people[0, 0], people[0, 1]).same
     with pytest.raises(ValueError, match="no face"):

@@ -1,8 +1,9 @@
-/// The ROC of every query against every row of a gallery, by cosine. `Scalar` is float or double.
+/// The ROC of every query against every row of a gallery. `Scalar` is float or double.
 #pragma once
 
 #include <vector>
 
+#include "lbpcore/distance.hpp"
 #include "lbpcore/execution.hpp"
 #include "lbpcore/views.hpp"
 
@@ -17,22 +18,27 @@ struct LabelledRows {
 struct AllPairsOptions {
   bool exclude_self = false;  ///< Leave out query i against gallery row i.
   Execution execution;        ///< Progress counts pairs.
+  /// For cosine and correlation, a score is that similarity. For the others it is the distance, and lower is better.
+  Metric metric = Metric::cosine;
 };
 
-/// What a threshold accepts: the pairs whose score is at least as high.
+/// What a threshold accepts: the pairs whose score is at least as good.
 struct RocPoint {
   double threshold;
-  double ceiling;  ///< No score that this point is the first to accept is higher.
+  double ceiling;  ///< No score that this point is the first to accept is better.
   Index genuine;
   Index impostors;
 };
 
 struct AllPairs {
-  /// By falling threshold, from infinity. Each genuine score has a point to itself, so the curve is exact. Impostor
-  /// scores have too if there are at most 2^18 pairs, and otherwise share points that are at most 2^-15 apart.
+  /// From the strictest threshold, which is infinite. Each genuine score has a point to itself, so the curve is exact.
+  /// Impostor scores have too if there are at most 2^18 pairs, and otherwise share points that are at most 2^-15 apart;
+  /// for a distance, in units of at most four times the rows' largest L1 norm, or of 4.
   std::vector<RocPoint> roc;
   Index mated = 0;       ///< The queries that are in a genuine pair.
   Index identified = 0;  ///< Those whose best match is genuine. Ties go to the lower row.
+  /// For each query, 1 plus the number of impostors that come before its best mate, or 0 if it has no mate.
+  std::vector<Index> ranks{};
 };
 
 /// The impostors' scores are not stored: memory grows with the rows and the genuine pairs.

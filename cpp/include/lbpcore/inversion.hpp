@@ -20,6 +20,11 @@ template <typename Code>
 void invert(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std::uint8_t> images,
             const LbpOptions& options = {});
 
+/// The last step of `invert`, for guesses of your own in `images`: it moves their levels until their codes agree.
+template <typename Code>
+void impose_codes(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std::uint8_t> images,
+                  const LbpOptions& options = {});
+
 /// The ordering of the square pattern that made all of `codes`, whose type gives the radius.
 ///
 /// No two pixels are each below the other, and only the true ordering respects that everywhere. It throws

@@ -13,9 +13,12 @@ ImageSize inverted_size(ImageSize codes, const Pattern& pattern, Border border) 
   return {codes.height + 2 * Index{lost.dy}, codes.width + 2 * Index{lost.dx}};
 }
 
-template <typename Code>
-void invert(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std::uint8_t> images,
-            const LbpOptions& options) {
+namespace {
+
+/// `first_guess(links, image, crew)` gives the levels that are then moved until their codes agree.
+template <typename Code, typename Guess>
+void invert_from(const Guess& first_guess, ImageBatch<const Code> codes, const Pattern& pattern,
+                 ImageBatch<std::uint8_t> images, const LbpOptions& options) {
   require(pattern.mapping() == Mapping::raw,
           "mapped codes do not say which neighbours were brighter; only raw codes "
           "can be inverted");
@@ -40,7 +43,7 @@ void invert(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std
   const auto invert_one = [&](Index image, int worker) {
     Links& links = workers[worker] ? *workers[worker] : workers[worker].emplace(canvas, pattern, options.border);
     links.read(codes, image);
-    Buffer<float> levels = relax(links, crew);
+    Buffer<float> levels = first_guess(links, image, crew);
     if (!links.whole_pixels() || !satisfy_exactly(links, levels, crew)) polish(links, levels, crew);
     for (Index y = 0; y < height; ++y) {
       std::transform(&levels[canvas.at(y, 0)], &levels[canvas.at(y, 0)] + width, images.row(image, y),
@@ -52,9 +55,37 @@ void invert(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std
   job.report();
 }
 
+}  // namespace
+
+template <typename Code>
+void invert(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std::uint8_t> images,
+            const LbpOptions& options) {
+  const auto relaxed = [](const Links& links, Index /*image*/, const Crew& crew) { return relax(links, crew); };
+  invert_from(relaxed, codes, pattern, images, options);
+}
+
+template <typename Code>
+void impose_codes(ImageBatch<const Code> codes, const Pattern& pattern, ImageBatch<std::uint8_t> images,
+                  const LbpOptions& options) {
+  const auto given = [&](const Links& links, Index image, const Crew& /*crew*/) {
+    const Canvas& canvas = links.canvas();
+    Buffer<float> levels = canvas.plane(0.0F);
+    for (Index y = 0; y < images.height; ++y) std::copy_n(images.row(image, y), images.width, &levels[canvas.at(y, 0)]);
+    return levels;
+  };
+  invert_from(given, codes, pattern, images, options);
+}
+
 template void invert(ImageBatch<const std::uint8_t>, const Pattern&, ImageBatch<std::uint8_t>, const LbpOptions&);
 template void invert(ImageBatch<const std::uint16_t>, const Pattern&, ImageBatch<std::uint8_t>, const LbpOptions&);
 template void invert(ImageBatch<const std::uint32_t>, const Pattern&, ImageBatch<std::uint8_t>, const LbpOptions&);
 template void invert(ImageBatch<const std::uint64_t>, const Pattern&, ImageBatch<std::uint8_t>, const LbpOptions&);
+template void impose_codes(ImageBatch<const std::uint8_t>, const Pattern&, ImageBatch<std::uint8_t>, const LbpOptions&);
+template void impose_codes(ImageBatch<const std::uint16_t>, const Pattern&, ImageBatch<std::uint8_t>,
+                           const LbpOptions&);
+template void impose_codes(ImageBatch<const std::uint32_t>, const Pattern&, ImageBatch<std::uint8_t>,
+                           const LbpOptions&);
+template void impose_codes(ImageBatch<const std::uint64_t>, const Pattern&, ImageBatch<std::uint8_t>,
+                           const LbpOptions&);
 
 }  // namespace lbpcore

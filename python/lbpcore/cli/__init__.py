@@ -17,6 +17,7 @@ from lbpcore.cli.reporting import complain
 @click.group(
     cls=LazyGroup,
     summaries={
+        "audit": ("audit", "Show the faces that a file of templates gives away."),
         "deappear": ("privacy", "Hide the faces in photos."),
         "demo": ("demo", "Run all three inverters on a bundled portrait."),
         "encode": ("encode", "Turn images into LBP glyphs."),
@@ -27,9 +28,10 @@ from lbpcore.cli.reporting import complain
         "identify": ("people", "Name every face in photos from a gallery."),
         "info": ("info", "Show the version, instruction set, threads and face detector."),
         "invert": ("invert", "Turn glyphs back into images."),
-        "keygen": ("keygen", "Write a new key for hiding faces."),
+        "keygen": ("keygen", "Write a new key for hiding faces and sealing files."),
         "pack": ("pack", "Turn a folder of photos into one array of faces."),
         "reappear": ("privacy", "Bring back the faces that deappear hid."),
+        "scores": ("scores", "Measure a verifier from files of its scores."),
         "sort": ("sort", "Group photos by person, with no labels."),
         "train": ("train", "Train a model on a folder of images."),
         "verify": ("people", "Say whether two photos show one person."),

@@ -14,7 +14,7 @@ from lbpcore.workflows.outputs import check_writable
 @click.option("-o", "--output", type=options.ANY_PATH, default="lbpcore-demo", help="The folder for demo.png.")
 @options.common
 def demo(output: Path, threads: int | None, force: bool, as_json: bool) -> None:
-    """Code a bundled portrait under a random key, recover the key, and run all three inverters."""
+    """Code a bundled portrait under a random key, recover the key, and run the inverters of codes and of histograms."""
     check_writable(output / "demo.png", force)
     result = run(output / "demo.png", threads, on_terminal())
 

@@ -6,7 +6,7 @@ import click
 
 from lbpcore.cli import options
 from lbpcore.cli.reporting import announce
-from lbpcore.privacy import keys
+from lbpcore.storage import keys
 
 
 @click.command()

@@ -16,6 +16,7 @@ ANY_PATH = click.Path(path_type=Path)
 FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 POSITIVE = click.IntRange(1, 2**31 - 1)
+RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
 SIDE = click.IntRange(1, 4096)
 FILE_OR_FOLDER = "A file for one input, or a folder."
 
@@ -67,11 +68,8 @@ inverter = _together(
     click.option("--model", "model_path", type=ANY_PATH, help="From `lbpcore train dictionary` or `train inverter`."),
 )
 threads = click.option("--threads", type=click.IntRange(1, 1024), help="All available cores by default.")
-common = _together(
-    threads,
-    click.option("--force", is_flag=True, help="Overwrite existing output."),
-    as_json,
-)
+force = click.option("--force", is_flag=True, help="Overwrite existing output.")
+common = _together(threads, force, as_json)
 skip_existing = click.option("--skip-existing", is_flag=True, help="Skip each input whose result exists.")
 seed = click.option(
     "--seed", "random_state", type=click.IntRange(0, 2**32 - 1), default=0, help="Of all random choices."
@@ -82,6 +80,9 @@ detector = click.option(
     type=click.Choice(["yunet", "hog", "cascade"]),
     default="yunet",
     help="The other two, dlib's and scikit-image's, miss far more faces.",
+)
+sealing_key = click.option(
+    "--key", metavar="FILE", help="From `lbpcore keygen`, for a file that is sealed or is to be."
 )
 verifier = click.option("--model", type=ANY_PATH, help="From `lbpcore train verifier`.  [default: the bundled one]")
 coding = _together(

@@ -13,7 +13,6 @@ from lbpcore.faces import Face
 from lbpcore.verification.gallery import Match
 from lbpcore.workflows.people import enroll_files, from_the_left, identify_files, load_verifier, with_rates
 
-_RATE = click.FloatRange(0, 1, min_open=True, max_open=True)
 _HEADINGS = {"same": "The same person", "different": "Different people", "unsure": "Unsure"}
 _gallery = click.option("--gallery", "path", type=options.ANY_PATH, required=True, help="The gallery's file.")
 
@@ -22,7 +21,7 @@ _gallery = click.option("--gallery", "path", type=options.ANY_PATH, required=Tru
 @click.argument("first", type=options.ANY_PATH)
 @click.argument("second", type=options.ANY_PATH)
 @options.verifier
-@click.option("--far", type=_RATE, help="The share of strangers that may be called the same.  [default: 0.01]")
+@click.option("--far", type=options.RATE, help="The share of strangers that may be called the same.  [default: 0.01]")
 @options.as_json
 def verify(first: Path, second: Path, model: Path | None, far: float | None, as_json: bool) -> None:
     """Say whether two photos show one person, or why that is unsure. It can err: decide nothing important by it."""
@@ -43,6 +42,7 @@ def verify(first: Path, second: Path, model: Path | None, far: float | None, as_
 @click.command()
 @click.argument("photos", type=options.ANY_PATH, nargs=-1)
 @_gallery
+@options.sealing_key
 @click.option("--name", help="Who the photos show. Without it, each subfolder of a folder names a person.")
 @click.option(
     "--face", type=options.POSITIVE, help="Which of one photo's faces, counted from the left as identify does."
@@ -55,6 +55,7 @@ def verify(first: Path, second: Path, model: Path | None, far: float | None, as_
 def enroll(
     photos: tuple[Path, ...],
     path: Path,
+    key: str | None,
     name: str | None,
     face: int | None,
     remove: tuple[str, ...],
@@ -65,7 +66,8 @@ def enroll(
 ) -> None:
     """Add each photo's most prominent face to a gallery, or remove people. With neither, list who is in it.
 
-    A photo with two faces of like size is refused, until --face chooses one.
+    A photo with two faces of like size is refused, until --face chooses one. Faces can be rebuilt from a
+    gallery, unless --key seals it.
     """
     batch = new_batch(threads)
     gallery, added, removed = enroll_files(
@@ -76,6 +78,7 @@ def enroll(
         face=face,
         remove=remove,
         model=model,
+        key=key,
         detector=detector_from(detector_name) if photos else None,
     )
     enrolled = [{"input": str(file), "name": person} for file, person in added.items()]
@@ -87,7 +90,8 @@ def enroll(
 @click.command()
 @click.argument("photos", type=options.ANY_PATH, nargs=-1, required=True)
 @_gallery
-@click.option("--far", type=_RATE, help="The share of strangers that may be given a name.  [default: 0.05]")
+@options.sealing_key
+@click.option("--far", type=options.RATE, help="The share of strangers that may be given a name.  [default: 0.05]")
 @options.verifier
 @options.detector
 @click.option("--draw", type=options.ANY_PATH, help="A file or folder for copies of the photos with the names drawn.")
@@ -95,6 +99,7 @@ def enroll(
 def identify(
     photos: tuple[Path, ...],
     path: Path,
+    key: str | None,
     far: float | None,
     model: Path | None,
     detector_name: str,
@@ -106,7 +111,7 @@ def identify(
     """Name every face in each photo from a gallery, or say that it is unknown. The most prominent comes first."""
     batch, drawings = new_batch(threads), destination(draw, force, False) if draw else None
     gallery, found = identify_files(
-        photos, path, batch, far=far, model=model, detector=detector_from(detector_name), drawings=drawings
+        photos, path, batch, far=far, model=model, key=key, detector=detector_from(detector_name), drawings=drawings
     )
     faces = {file: _described(each) for file, each in found.items()}
     rows = [

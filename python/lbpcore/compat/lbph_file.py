@@ -22,10 +22,12 @@ _NUMBERS_A_LINE = 16
 
 @dataclass(frozen=True)
 class LbphSettings:
-    radius: int
-    neighbors: int
-    grid_x: int
-    grid_y: int
+    """The defaults are OpenCV's."""
+
+    radius: int = 1
+    neighbors: int = 8
+    grid_x: int = 8
+    grid_y: int = 8
 
     def __post_init__(self) -> None:
         for name, most in (("radius", 1024), ("neighbors", 16), ("grid_x", 4096), ("grid_y", 4096)):

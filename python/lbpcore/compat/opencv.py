@@ -73,7 +73,7 @@ class LBPHFaceRecognizer:
             raise ValueError("this recognizer has no faces yet; call train, update or read")
         self._require_same_length()
         model = self._joined()
-        query = self._histograms(real_array("src", src)[None])
+        query = lbph_histograms(real_array("src", src)[None], self._model.settings, self.n_threads)
         # OpenCV sums in float64, so the faces that float32 cannot tell apart are compared again.
         found = nearest_neighbors(query, model.histograms, min(16, len(model.labels)), "chi2", n_threads=self.n_threads)
         close = np.sort(found.indices[found.distances <= found.distances.min() * (1 + 1e-5)])
@@ -147,24 +147,6 @@ class LBPHFaceRecognizer:
     def setThreshold(self, val: float) -> None:
         self._model.threshold = real_number("threshold", val)
 
-    def _histograms(self, images: Array) -> Array:
-        if images.ndim == 4 and images.shape[-1] == 1:
-            images = images[..., 0]
-        if images.ndim != 3:
-            raise ValueError(f"an image has shape {images.shape[1:]}, but it must be grey, of shape (height, width)")
-        if images.dtype.kind in "iu" and images.itemsize >= 4:  # OpenCV computes these in float32.
-            images = images.astype(np.float32)
-        settings = self._model.settings
-        cells = _core.opencv_histograms(
-            pixel_batch(images),
-            settings.radius,
-            settings.neighbors,
-            settings.grid_x,
-            settings.grid_y,
-            execution(self.n_threads),
-        )
-        return cells.reshape(len(images), settings.length)
-
     def _describe(self, src: Iterable[ArrayLike], labels: ArrayLike) -> tuple[Array, Array]:
         batches = [src] if isinstance(src, np.ndarray) and src.dtype != object else list(equal_runs("src", src))
         numbers = real_array("labels", labels).ravel()
@@ -172,7 +154,9 @@ class LBPHFaceRecognizer:
             raise ValueError("labels must be integers that fit 32 bits")
         if (count := sum(map(len, batches))) != len(numbers):
             raise ValueError(f"there are {count} images but {len(numbers)} labels")
-        parts = [self._histograms(batch) for batch in batches if len(batch)] or [np.empty(0)]
+        parts = [lbph_histograms(batch, self._model.settings, self.n_threads) for batch in batches if len(batch)] or [
+            np.empty(0)
+        ]
         return parts[0] if len(parts) == 1 else np.concatenate(parts), numbers.astype(np.int32)
 
     def _joined(self) -> LbphModel:
@@ -189,3 +173,22 @@ class LBPHFaceRecognizer:
 
 
 LBPHFaceRecognizer_create = LBPHFaceRecognizer.create
+
+
+def lbph_histograms(images: Array, settings: LbphSettings, n_threads: int | None) -> Array:
+    """A row for each image."""
+    if images.ndim == 4 and images.shape[-1] == 1:
+        images = images[..., 0]
+    if images.ndim != 3:
+        raise ValueError(f"an image has shape {images.shape[1:]}, but it must be grey, of shape (height, width)")
+    if images.dtype.kind in "iu" and images.itemsize >= 4:  # OpenCV computes these in float32.
+        images = images.astype(np.float32)
+    cells = _core.opencv_histograms(
+        pixel_batch(images),
+        settings.radius,
+        settings.neighbors,
+        settings.grid_x,
+        settings.grid_y,
+        execution(n_threads),
+    )
+    return cells.reshape(len(images), settings.length)

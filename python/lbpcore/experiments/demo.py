@@ -11,11 +11,14 @@ from lbpcore._arguments import Array
 from lbpcore._extras import missing_extra
 from lbpcore.descriptors.codes import lbp
 from lbpcore.descriptors.glyphs import reorder
+from lbpcore.descriptors.histograms import lbp_histograms
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.experiments.pictures import sheet, with_panels
 from lbpcore.images.reading import read_grey
+from lbpcore.images.resizing import fit_square
 from lbpcore.images.writing import write_png
 from lbpcore.inversion.coupled import CoupledDictionary
+from lbpcore.inversion.histograms import invert_histograms
 from lbpcore.inversion.inverter import Method, load_inverter
 from lbpcore.inversion.methods import invert
 from lbpcore.inversion.ordering import recover_pattern
@@ -35,21 +38,25 @@ def portrait() -> Array:
         return read_grey(path)
 
 
-def face_crops(count: int, seed: int) -> Array:
-    """Crops of the portrait's face, each shifted, scaled and tilted at random."""
+def face_crops(count: int, seed: int, size: int = _SIZE) -> Array:
+    """Crops of the portrait's face, each shifted, scaled and tilted at random. `size` is 32, 64 or 128."""
     image = Image.fromarray(portrait())
     crops = []
     for dx, dy, zoom, tilt in np.random.default_rng(seed).uniform(-1, 1, (count, 4)):
         step = _FACE_SIDE / (4 * _SIZE) * 1.25**zoom * np.exp(0.35j * tilt)  # Of one pixel, as a complex number.
         corner = complex(*_FACE_CENTRE) + 12 * complex(dx, dy) - step * complex(2 * _SIZE, 2 * _SIZE)
         matrix = (step.real, -step.imag, corner.real, step.imag, step.real, corner.imag)
-        crops.append(np.asarray(image.transform((4 * _SIZE, 4 * _SIZE), Image.Transform.AFFINE, matrix).reduce(4)))
+        crops.append(
+            np.asarray(
+                image.transform((4 * _SIZE, 4 * _SIZE), Image.Transform.AFFINE, matrix).reduce(4 * _SIZE // size)
+            )
+        )
     return np.array(crops)
 
 
 def run(picture: Path, n_threads: int | None, progress: bool) -> dict[str, Any]:
     """Codes unseen crops and the whole portrait under a random key, recovers it, inverts them, and draws `picture`."""
-    train, test = np.split(face_crops(_TRAINING_CROPS + _TEST_CROPS, seed=0), [_TRAINING_CROPS])
+    train, test = face_crops(_TRAINING_CROPS, seed=0), face_crops(_TEST_CROPS, seed=1)
     model = CoupledDictionary(n_atoms=1024, random_state=0, n_threads=n_threads, progress=progress).fit(train)
     key = Pattern.square(1, np.random.default_rng(0).permutation(8))
     glyphs, whole_glyph = lbp(test, key), lbp(portrait(), key)
@@ -63,6 +70,11 @@ def run(picture: Path, n_threads: int | None, progress: bool) -> dict[str, Any]:
     }
     crops |= {method: invert(glyphs, recovered, method=method, n_threads=n_threads) for method in methods}
     wholes = {method: invert(whole_glyph, recovered, method=method, n_threads=n_threads) for method in methods}
+    if not left_out:
+        histograms = lbp_histograms(face_crops(_TEST_CROPS, seed=1, size=4 * _SIZE))
+        crops["histograms"] = np.array(
+            [fit_square(face, _SIZE) for face in invert_histograms(histograms, n_threads=n_threads)]
+        )
     scores = {name: float(np.mean(psnr(test, images))) for name, images in crops.items()}
     whole_scores = {name: float(psnr(portrait(), image)) for name, image in wholes.items()}
 

@@ -17,6 +17,7 @@ from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.experiments.inversion_faces import Faces
 from lbpcore.experiments.matchers import Matcher
 from lbpcore.experiments.pictures import glyph_pictures
+from lbpcore.experiments.template_inversion import rebuilt_from_histograms
 from lbpcore.inversion.coupled import CoupledDictionary
 from lbpcore.inversion.inverter import Method
 from lbpcore.inversion.methods import invert
@@ -44,8 +45,9 @@ def run(
 ) -> tuple[dict[str, Any], Sheets]:
     """What results.json holds, and some faces to draw.
 
-    A copy of `model` is trained at each size. The keys and sparsities are tried at the first size. `matcher` sees the
-    largest, for up to `matcher_photos` photos of each test person who has several.
+    A copy of `model` is trained at each size. The keys and sparsities are tried at the first size. Histograms are
+    inverted at the largest, and `matcher` sees that, for up to `matcher_photos` photos of each test person
+    who has several.
     """
     photos = Counter(faces.people)
     if len(photos) < 2 or max(photos.values()) < 2 or len(faces.train) < 2:
@@ -62,8 +64,14 @@ def run(
         if size == sizes[0]:
             results |= trial.of_the_dictionary() | trial.wrong_keys() | {"keys_recovered": trial.keys_recovered()}
             sheets = trial.sheets
-        if size == max(sizes) and matcher:
-            results["table4"] = trial.table4(matcher, matcher_photos)
+        if size == max(sizes):
+            results["templates"], rebuilt = trial.from_templates("neural" in methods)
+            sheets["templates"] = {"Original": trial.originals[trial.shown]} | {
+                name.title(): images[trial.shown] for name, images in rebuilt.items()
+            }
+            if matcher:
+                more = {f"histograms: {name}": images for name, images in rebuilt.items()}
+                results["table4"] = trial.table4(matcher, matcher_photos, more)
     return results | {"machine": info()}, sheets
 
 
@@ -71,12 +79,12 @@ class _Trial:
     """Every inverter at one size."""
 
     def __init__(self, faces: Faces, size: int, model: CoupledDictionary, methods: Iterable[Method]) -> None:
-        train, self.originals = faces.at_size(size)
+        self.train, self.originals = faces.at_size(size)
         self.people = np.array(faces.people)
         self.model, self.threads = model, model.n_threads
         self.pattern = pattern_or_standard(model.pattern)
         started = time.perf_counter()
-        model.fit(train)
+        model.fit(self.train)
         self.training_seconds = time.perf_counter() - started
         self.inverters: dict[str, Callable[[Array], Array]] = {"dictionary": model.invert} | {
             method: partial(
@@ -144,12 +152,19 @@ class _Trial:
                     found[f"{side}x{side}"] += recover_pattern(self._code(face, key)) == key
         return {window: count / len(self.originals) for window, count in found.items()}
 
-    def table4(self, matcher: Matcher, photos: int) -> dict[str, Any]:
+    def from_templates(self, with_network: bool) -> tuple[dict[str, Any], dict[str, Array]]:
+        """Each inverter's fidelity from LBPH histograms, and its faces."""
+        rebuilt = dict(
+            rebuilt_from_histograms(self.train, self.originals, with_network, self.threads, self.model.progress)
+        )
+        return {name: self._fidelity(images) for name, images in rebuilt.items()}, rebuilt
+
+    def table4(self, matcher: Matcher, photos: int, more: dict[str, Array]) -> dict[str, Any]:
         groups = (np.flatnonzero(self.people == person) for person in np.unique(self.people))
         chosen = np.concatenate([group[:photos] for group in groups if len(group) > 1])
         if len(set(self.people[chosen])) < 2:
             chosen = np.arange(len(self.people))
-        people, pixels = self.people[chosen], {name: images[chosen] for name, images in self.queries.items()}
+        people, pixels = self.people[chosen], {name: images[chosen] for name, images in (self.queries | more).items()}
         vectors = {name: np.asarray(matcher(images)) for name, images in pixels.items()}
         return {"size": self.originals.shape[-1], "images": len(chosen), "people": len(set(people))} | {
             kind: {name: self._matching(queries, sets["original"], people) for name, queries in sets.items()}

@@ -9,7 +9,7 @@ from lbpcore.experiments.results import RESULT_FILES, new_figure, table, write_f
 from lbpcore.images.writing import write_png
 
 FIGURE = "figure5.png"
-OUTPUTS = (*RESULT_FILES, "faces.png", "keys.png", "sparsity.png", FIGURE)
+OUTPUTS = (*RESULT_FILES, "faces.png", "keys.png", "sparsity.png", "templates.png", FIGURE)
 
 _RATES = [*(f"VR at {far:.1%} FAR" for far in FARS), "EER", "Rank 1", "AUC"]
 
@@ -48,6 +48,9 @@ def report(results: dict[str, Any]) -> str:
         f"Table 3: the same at {size}, under wrong keys": table(
             ["Inverter", "Ordering", "PSNR (dB)", "SSIM", *_RATES],
             ([name, row["key"], *_fidelity(row), *_rates(row)] for name, row in by_key),
+        ),
+        "Templates: from OpenCV's default LBPH histograms, at {0}x{0}".format(max(map(int, results["sizes"]))): table(
+            ["Inverter", "PSNR (dB)", "SSIM"], ([name, *_fidelity(row)] for name, row in results["templates"].items())
         ),
     }
     if last := results.get("table4"):

@@ -27,9 +27,9 @@ def new_figure(width: float = 6.4, height: float = 4.8) -> Any:
     return figures.Figure(figsize=(width, height), layout="constrained")
 
 
-def write_figure(path: Path, figure: Any) -> None:
+def write_figure(path: Path, figure: Any, legend: str = "lower right") -> None:
     for axes in figure.axes:
-        axes.legend(loc="lower right")
+        axes.legend(loc=legend)
         axes.grid(alpha=0.3)
     with atomic_write(path) as file:
         figure.savefig(file, format="png", dpi=120)

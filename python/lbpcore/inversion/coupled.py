@@ -1,7 +1,6 @@
 """The inversion paper's method: one dictionary for faces and their glyphs together."""
 
 import math
-from functools import partial
 from typing import ClassVar, Self, cast
 
 import numpy as np
@@ -16,12 +15,12 @@ from lbpcore._runtime import Progress, progress_callback
 from lbpcore.descriptors.glyphs import glyph_array
 from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
 from lbpcore.descriptors.pixels import image_array, white_level
+from lbpcore.inversion.coupling import atom_halves, new_learner, translate
 from lbpcore.inversion.stacking import Stacker, Standardiser
 from lbpcore.learning.arguments import Seed
 from lbpcore.learning.blocks import Blocks, unchanged
-from lbpcore.learning.ksvd import KSVD, Update
+from lbpcore.learning.ksvd import Update
 from lbpcore.learning.memory import MemoryLimit
-from lbpcore.learning.pursuit import decode, omp
 from lbpcore.storage.checkpoint import Checkpoint
 from lbpcore.storage.files import FilePath
 from lbpcore.storage.layout import Entry
@@ -126,9 +125,8 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
 
         given, views = cast(Array, faces) if is_dask(faces) else images, 2 if self.mirror else 1
         n_atoms = min(n_atoms, views * len(images))
-        # Atoms that begin as whole faces and move plainly invert unseen glyphs best.
-        learner = KSVD(n_atoms, min(n_nonzero, n_atoms), self.max_iter, self.update, "samples", self.random_state)
-        learner.set_params(momentum=False, n_threads=self.n_threads, progress=self.progress)
+        learner = new_learner(n_atoms, n_nonzero, self.max_iter, self.update, self.random_state)
+        learner.set_params(n_threads=self.n_threads, progress=self.progress)
         shape = _core.SampleShape(views * len(images), 2 * images[0].size, _BYTES_PER_ENTRY, True)
         purpose = f"training on {len(images)} faces of shape {images.shape[1:]}"
         step = learner.block_rows(given, shape, self.memory_limit, purpose)
@@ -144,10 +142,7 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
             blocks = Blocks(given, stacker, step // views)
             standardiser = Standardiser.of(blocks, self.pixel_weight)
             learner.fit_rows(blocks := blocks.then(standardiser), checkpoint)
-        # An atom that no face uses can be a random direction, whose pixel half would be noise.
-        used = blocks.fold(partial(_count_uses, learner.components_, learner.n_nonzero, threads)) > 0
-        pixel_atoms, glyph_atoms = np.hsplit(learner.components_[used], 2)
-        self.pixel_atoms_, self.glyph_atoms_ = pixel_atoms / standardiser.pixel_scale, glyph_atoms.copy()
+        self.pixel_atoms_, self.glyph_atoms_ = atom_halves(learner, blocks, standardiser, threads)
         self.pixel_mean_, self.glyph_mean_ = standardiser.means.reshape(2, *images.shape[1:])
         self.errors_ = learner.errors_
         return self
@@ -170,17 +165,9 @@ class CoupledDictionary(BaseEstimator):  # type: ignore[misc]
         step = max(1, _BLOCK_PIXELS // rows.shape[1])
         for first in range(0, len(rows), step):
             signals = np.subtract(rows[first : first + step], self.glyph_mean_.ravel(), dtype=np.float32)
-            sparse = omp(signals, self.glyph_atoms_, n_nonzero, n_threads=self.n_threads)
-            pixels = decode(sparse, self.pixel_atoms_, self.n_threads)
+            pixels = translate(signals, self.glyph_atoms_, self.pixel_atoms_, n_nonzero, self.n_threads)
             pixels += self.pixel_mean_.ravel()
             faces[first : first + step] = np.rint(pixels.clip(0, 255, out=pixels), out=pixels)
             if report:
                 report(first + len(signals), len(rows))
         return faces.reshape(glyphs.shape)
-
-
-def _count_uses(
-    atoms: Array, n_nonzero: int | None, n_threads: int | None, total: Array | None, rows: Array, _first: int
-) -> Array:
-    uses = np.bincount(omp(rows, atoms, n_nonzero, n_threads=n_threads).indices, minlength=len(atoms))
-    return uses if total is None else total + uses

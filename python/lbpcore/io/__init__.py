@@ -1,1 +1,1 @@
-"""Data sets: LFW, folders of people, and packed faces."""
+"""Data sets: LFW, folders of people, packed faces, and files of features or of scores."""

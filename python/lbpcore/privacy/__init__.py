@@ -3,6 +3,6 @@
 from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.covers import find_faces
 from lbpcore.privacy.hiding import deappear, reappear
-from lbpcore.privacy.keys import keygen, save_key
+from lbpcore.storage.keys import keygen, save_key
 
 __all__ = ["Rectangle", "deappear", "find_faces", "keygen", "reappear", "save_key"]

@@ -1,15 +1,11 @@
 """The authenticated record that travels in a PNG file. docs/privacy.md gives its layout."""
 
 import hashlib
-import secrets
 import struct
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias, get_args
 
 import numpy as np
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
 
 from lbpcore._arguments import Array
 from lbpcore.images.formats.png import decode_any_size, stated_size
@@ -17,7 +13,7 @@ from lbpcore.images.picture import Picture
 from lbpcore.images.png_chunks import BEFORE_END, PAYLOAD, SIGNATURE, chunk, find_chunks, list_chunks
 from lbpcore.images.reading import failure_named
 from lbpcore.privacy.boxes import Rectangle
-from lbpcore.privacy.keys import derive
+from lbpcore.storage.cipher import Cipher, parts
 
 Scheme: TypeAlias = Literal["sealed", "glyph"]
 
@@ -25,7 +21,6 @@ FORMAT_VERSION = 1
 _CHUNK_BYTES = 2**20  # libpng refuses a chunk of 8 MB.
 # The version, scheme, salt, nonce, key check, width, height, channels, bits, hash, and number of boxes.
 _HEADER = struct.Struct(">BB32s12s16sIIBB32sI")
-_TAG_BYTES = 16
 _BOX = struct.Struct(">4I")
 
 
@@ -38,10 +33,6 @@ class Envelope:
     salt: bytes
 
 
-def new_salt() -> bytes:
-    return secrets.token_bytes(32)
-
-
 def big_endian(pixels: Array) -> Array:
     return np.ascontiguousarray(pixels, pixels.dtype.newbyteorder(">"))
 
@@ -51,39 +42,15 @@ def _fingerprint(pixels: Array) -> tuple[int, int, int, int, bytes]:
     return width, height, channels, 8 * pixels.itemsize, hashlib.sha256(big_endian(pixels).data).digest()
 
 
-def _key_check(key: bytes, salt: bytes) -> bytes:
-    """It tells a wrong key from damage. Being salted, it does not show which files share a key."""
-    return derive(key, "key check", salt, 16)
-
-
-def _encrypted(secret: bytes, nonce: bytes, header: bytes, contents: bytes) -> bytes:
-    """The header, the ciphertext and the tag. The library's one-call AESGCM refuses 2 GiB, so this goes in parts."""
-    cipher = Cipher(algorithms.AES(secret), modes.GCM(nonce)).encryptor()
-    cipher.authenticate_additional_data(header)
-    return b"".join([header, *map(cipher.update, _parts(contents)), cipher.finalize(), cipher.tag])
-
-
-def _decrypted(secret: bytes, nonce: bytes, record: memoryview, header_bytes: int) -> bytes:
-    if len(record) < header_bytes + _TAG_BYTES:
-        raise InvalidTag
-    cipher = Cipher(algorithms.AES(secret), modes.GCM(nonce, bytes(record[-_TAG_BYTES:]))).decryptor()
-    cipher.authenticate_additional_data(record[:header_bytes])
-    return b"".join([*map(cipher.update, _parts(record[header_bytes:-_TAG_BYTES])), cipher.finalize()])
-
-
-def _parts(data: bytes | memoryview) -> Iterator[memoryview]:
-    return (memoryview(data)[first : first + _CHUNK_BYTES] for first in range(0, len(data), _CHUNK_BYTES))
-
-
 def attach(png: bytes, visible: Array, envelope: Envelope, key: bytes) -> bytes:
     """`png`, whose pixels are `visible`, with the envelope in it."""
-    salt, nonce, scheme = envelope.salt, secrets.token_bytes(12), get_args(Scheme).index(envelope.scheme)
+    cipher, scheme = Cipher.for_new_record(key, envelope.salt), get_args(Scheme).index(envelope.scheme)
     header = _HEADER.pack(
-        FORMAT_VERSION, scheme, salt, nonce, _key_check(key, salt), *_fingerprint(visible), len(envelope.boxes)
+        FORMAT_VERSION, scheme, cipher.salt, cipher.nonce, cipher.check, *_fingerprint(visible), len(envelope.boxes)
     )
     header += b"".join(_BOX.pack(*box) for box in envelope.boxes)
-    record = _encrypted(derive(key, f"{envelope.scheme} cipher", salt), nonce, header, envelope.contents)
-    chunks = (chunk(PAYLOAD, bytes(part)) for part in _parts(record))
+    record = cipher.encrypt(envelope.scheme, header, envelope.contents)
+    chunks = (chunk(PAYLOAD, bytes(part)) for part in parts(record, _CHUNK_BYTES))
     return b"".join([png[:BEFORE_END], *chunks, png[BEFORE_END:]])
 
 
@@ -109,11 +76,9 @@ def detach(name: str, png: bytes, key: bytes) -> tuple[Envelope, tuple[object, .
     try:
         _, number, salt, nonce, check, *fingerprint, count = _HEADER.unpack_from(record)
         scheme, end = get_args(Scheme)[number], _HEADER.size + _BOX.size * count
-        contents = _decrypted(derive(key, f"{scheme} cipher", salt), nonce, memoryview(record), end)
-    except (struct.error, IndexError, InvalidTag) as error:
-        if isinstance(error, InvalidTag) and not secrets.compare_digest(check, _key_check(key, salt)):
-            raise ValueError(f"the key is wrong for {name}") from None
+    except (struct.error, IndexError):
         raise ValueError(f"{name} is damaged: its payload is not as it was written") from None
+    contents = Cipher(key, salt, nonce, check).decrypt(name, scheme, record, end)
     boxes = [Rectangle(*box) for box in _BOX.iter_unpack(record[_HEADER.size : end])]
     return Envelope(scheme, boxes, contents, salt), tuple(fingerprint)
 

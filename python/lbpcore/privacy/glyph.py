@@ -16,7 +16,7 @@ from lbpcore.images.picture import Picture
 from lbpcore.images.resizing import resized
 from lbpcore.inversion.inverter import Inverter
 from lbpcore.privacy.boxes import Rectangle
-from lbpcore.privacy.keys import derive
+from lbpcore.storage.keys import derive
 
 _SETTINGS = struct.Struct(">B?HB")  # The fields of `Settings`, and the photo's own number of colours.
 

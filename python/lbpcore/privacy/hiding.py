@@ -14,10 +14,11 @@ from lbpcore.inversion.inverter import Inverter, Method, Model, load_inverter
 from lbpcore.privacy import glyph, sealed
 from lbpcore.privacy.boxes import Rectangle, apart, disjoint, rectangles
 from lbpcore.privacy.covers import MARGIN, Cover, Keep, Plan, detectors_for, find_covers, plan_covers
-from lbpcore.privacy.envelope import Envelope, Scheme, attach, detach, new_salt, read_visible
-from lbpcore.privacy.keys import Key, key_bytes
+from lbpcore.privacy.envelope import Envelope, Scheme, attach, detach, read_visible
 from lbpcore.privacy.sealed import Style
+from lbpcore.storage.cipher import new_salt
 from lbpcore.storage.files import FilePath
+from lbpcore.storage.keys import Key, key_bytes
 from lbpcore.storage.layout import damage_named
 
 

@@ -3,16 +3,18 @@
 import hashlib
 import json
 import os
+from io import BytesIO
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import numpy as np
-from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save
+from safetensors import SafetensorError
+from safetensors.numpy import load, load_file, save
 
 from lbpcore._arguments import Array
 from lbpcore._runtime import require_memory
 from lbpcore.storage.files import FilePath, atomic_write, check_regular
+from lbpcore.storage.sealed_file import is_sealed, read_sealed, seal
 
 FORMAT_VERSIONS = {"FaceVerifier": 2, "Gallery": 2, "LBPFaces": 2}
 """The format in which each kind of file is written, where that is not 1. All earlier ones are read too."""
@@ -22,7 +24,12 @@ Contents: TypeAlias = tuple[str, dict[str, Any], dict[str, Array]]
 
 
 def write_model_file(
-    path: FilePath, kind: str, values: dict[str, Any], arrays: dict[str, Array], private: bool = False
+    path: FilePath,
+    kind: str,
+    values: dict[str, Any],
+    arrays: dict[str, Array],
+    private: bool = False,
+    key: bytes | None = None,
 ) -> None:
     arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}  # safetensors ignores strides.
     header: dict[str, Any] = {"format": _format_of(kind), "kind": kind, "values": values}
@@ -30,7 +37,8 @@ def write_model_file(
     text = json.dumps(header, sort_keys=True)
     _check_header(path, len(json.dumps(text)) + 1000 * len(arrays))
     with atomic_write(path, durable=True, private=private) as file:
-        file.write(save(arrays, {"lbpcore": text}))
+        contents = save(arrays, {"lbpcore": text})
+        file.write(seal(contents, key) if key else contents)
 
 
 def is_model_file(path: FilePath) -> bool:
@@ -40,19 +48,22 @@ def is_model_file(path: FilePath) -> bool:
         return file.read(9)[8:] == b"{"
 
 
-def read_model_file(path: FilePath) -> Contents:
-    check_regular(path)
-    with Path(path).open("rb") as start:  # Its errors name the file and the cause, and those of safetensors do not.
-        header_bytes, size = int.from_bytes(start.read(8), "little"), start.seek(0, os.SEEK_END)
-    if header_bytes < size:
-        _check_header(path, header_bytes)
-        require_memory(size, f"reading {path}")
+def read_model_file(path: FilePath, key: bytes | None = None) -> Contents:
+    """`key` is needed only if the file is sealed."""
+    unsealed = read_sealed(path, key) if is_sealed(path) else None
+    # This opens the file first because its errors name the file and the cause, and those of safetensors do not.
+    with Path(path).open("rb") if unsealed is None else BytesIO(unsealed) as file:
+        header_bytes, size = int.from_bytes(file.read(8), "little"), file.seek(0, os.SEEK_END)
+        if header_bytes < size:
+            _check_header(path, header_bytes)
+            require_memory(size, f"reading {path}")
+        file.seek(8)
+        text = file.read(header_bytes if header_bytes < size else 0)
     try:
-        with safe_open(path, "numpy") as file:
-            header = json.loads((file.metadata() or {})["lbpcore"])
-            newest = _format_of(header.get("kind"))
-            newer = header["format"] > newest
-            arrays = {} if newer else {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        header = json.loads(json.loads(text)["__metadata__"]["lbpcore"])
+        newest = _format_of(header.get("kind"))
+        newer = header["format"] > newest
+        arrays = {} if newer else load_file(path) if unsealed is None else load(unsealed)
     except (SafetensorError, KeyError, TypeError, ValueError, AttributeError, RecursionError) as error:
         raise ValueError(f"{path} is damaged, or is not an lbpcore model") from error
     if newer:

@@ -32,6 +32,11 @@ def named_arrays(attribute: str, part: Any) -> dict[str, Array]:
     return {f"{attribute}.{field}": array for field, array in arrays_of(part).items()}
 
 
+def pattern_values(pattern: Pattern) -> dict[str, Any]:
+    """The arguments of `Pattern.from_offsets`."""
+    return {"offsets": pattern.offsets, "mapping": pattern.mapping}
+
+
 def state_of(model: Any) -> State:
     arrays: dict[str, Array] = {}
     values: dict[str, Any] = {}
@@ -39,7 +44,7 @@ def state_of(model: Any) -> State:
         if name in _RUN_SETTINGS or not (name.endswith("_") or name in model.get_params()):
             continue
         if isinstance(value, Pattern):
-            values[name] = {"offsets": value.offsets, "mapping": value.mapping}
+            values[name] = pattern_values(value)
         elif value is None or isinstance(value, np.random.RandomState | np.random.Generator):
             values[name] = None
         elif name in getattr(model, "parts", ()):

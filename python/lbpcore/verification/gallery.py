@@ -16,6 +16,7 @@ from lbpcore.faces import Detector, Face, align
 from lbpcore.faces.alignment import align_all, align_unambiguous
 from lbpcore.images.reading import Photo
 from lbpcore.storage.files import FilePath, make_folder
+from lbpcore.storage.keys import Key, optional_key
 from lbpcore.storage.model_file import Contents, read_model_file
 from lbpcore.verification.enrolments import Enrolments, Removals, apply_removals, removal_times, time_after
 from lbpcore.verification.face_verifier import FaceVerifier
@@ -66,35 +67,45 @@ class Gallery:
         self._snapshots: dict[Path, _Snapshot] = {}
         self._time = 0  # Of the latest enrolment or removal that it knows of.
         self._latest_naming = Naming(self._verifier, self._parts[0])
+        self._key: bytes | None = None
+        self._is_secret = False
 
     @classmethod
-    def load(cls, path: FilePath, verifier: FaceVerifier | None = None) -> Self:
-        """The file has its model in it. A `verifier` must be that model, though it may have been calibrated anew."""
-        return cls._of_file(path, read_model_file(path), verifier)
+    def load(cls, path: FilePath, verifier: FaceVerifier | None = None, *, key: Key | None = None) -> Self:
+        """The file has its model in it. A `verifier` must be that model, though it may have been calibrated anew.
+
+        A sealed file needs its `key`. Given one, the gallery seals whatever it saves, even if this file was not sealed.
+        """
+        secret = optional_key(key)
+        return cls._of_file(path, read_model_file(path, secret), verifier, secret)
 
     @classmethod
-    def _of_file(cls, path: FilePath, contents: Contents, verifier: FaceVerifier | None) -> Self:
+    def _of_file(cls, path: FilePath, contents: Contents, verifier: FaceVerifier | None, key: bytes | None) -> Self:
         stored = read_gallery(path, contents, verifier)
         gallery = cls(stored.verifier, stored.far)
-        gallery._adopt(Path(path).resolve(), stored)
+        gallery._adopt(Path(path).resolve(), stored, key)
         return gallery
 
-    def save(self, path: FilePath) -> None:
+    def save(self, path: FilePath, *, key: Key | None = None) -> None:
         """Merge this gallery's changes into the file, and take in what others have added to it or removed from it.
 
-        A new file is readable by its owner alone.
+        A new file is readable by its owner alone. Faces can be rebuilt from it, unless it is sealed with a `key` from
+        `keygen`. By default that is the one that the gallery was last loaded or saved with.
         """
+        secret = optional_key(key) or self._key
+        if self._is_secret and not secret:
+            raise ValueError("this is a copy of a sealed gallery, and a copy has no key; give `key` to save it")
         self._verifier.threshold_at_far(self.far)
         target = Path(path).resolve()
         make_folder(target.parent, durable=True)
         with self._lock, FileLock(target.with_name(f".{target.name}.lock")):
             merged = StoredGallery(self._verifier, float(self.far), self._rows(), self._removals)
             if target.exists():
-                theirs = read_gallery(path, read_model_file(path), self._verifier)
+                theirs = read_gallery(path, read_model_file(path, secret), self._verifier)
                 self._renew_unsaved_removals(theirs)
                 merged = self._merged(theirs, self._snapshots.get(target))
-            write_gallery(path, merged)
-            self._adopt(target, merged)
+            write_gallery(path, merged, secret)
+            self._adopt(target, merged, secret)
 
     def _renew_unsaved_removals(self, theirs: StoredGallery) -> None:
         """A removal takes all that the file has of that person when it is saved, but not what was added here since."""
@@ -115,7 +126,8 @@ class Gallery:
         people = removal_times(self._rows(), removals, self._removed_people)
         return StoredGallery(self._verifier, far, *apply_removals(joined, removals, people))
 
-    def _adopt(self, path: Path, stored: StoredGallery) -> None:
+    def _adopt(self, path: Path, stored: StoredGallery, key: bytes | None) -> None:
+        self._key, self._is_secret = key, key is not None
         self.far, self._parts, self._removals = stored.far, [stored.rows], stored.removals
         self._time = int(max(self._time, stored.rows.times.max(initial=0), stored.removals.times.max(initial=0)))
         self._snapshots[path] = _Snapshot(stored.rows.ids, self._time, stored.far)
@@ -190,12 +202,12 @@ class Gallery:
         return len(self.names)
 
     def __getstate__(self) -> dict[str, Any]:
-        """A copy has the enrolments so far, and changes apart from this one."""
+        """A copy has the enrolments so far, and changes apart from this one. It has no key, for a pickle to show."""
         with self._lock:
-            return {name: copy.copy(value) for name, value in vars(self).items() if name != "_lock"}
+            return {name: copy.copy(value) for name, value in vars(self).items() if name not in ("_lock", "_key")}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        vars(self).update(state, _lock=threading.RLock())
+        vars(self).update(state, _lock=threading.RLock(), _key=None)
 
     def _rows(self) -> Enrolments:
         with self._lock:

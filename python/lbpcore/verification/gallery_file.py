@@ -22,13 +22,15 @@ class StoredGallery(NamedTuple):
     removals: Removals
 
 
-def write_gallery(path: FilePath, gallery: StoredGallery) -> None:
+def write_gallery(path: FilePath, gallery: StoredGallery, key: bytes | None) -> None:
     """The model goes in too, so that the file works whatever later releases bundle."""
     verifier, far, rows, removals = gallery
     values, arrays = state_of(verifier)
     arrays |= {"templates": rows.templates, "ids": rows.ids, "times": rows.times}
     arrays |= {"removed_ids": removals.ids, "removed_times": removals.times}
-    write_model_file(path, _KIND, {"far": far, "names": rows.names.tolist(), "verifier": values}, arrays, private=True)
+    write_model_file(
+        path, _KIND, {"far": far, "names": rows.names.tolist(), "verifier": values}, arrays, private=True, key=key
+    )
 
 
 def read_gallery(path: FilePath, contents: Contents, verifier: FaceVerifier | None) -> StoredGallery:

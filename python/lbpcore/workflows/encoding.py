@@ -8,10 +8,10 @@ import numpy as np
 
 from lbpcore._runtime import require_memory
 from lbpcore.descriptors.codes import Border, lbp
-from lbpcore.descriptors.histograms import Normalize, lbp_histograms
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.images.glyph_file import encode_glyph, glyph_suffixes
-from lbpcore.storage.files import atomic_write
+from lbpcore.io.features import Features, Recipe, save_features
+from lbpcore.storage.keys import Key, optional_key
 from lbpcore.workflows.batch import Batch, apply_to_grey
 from lbpcore.workflows.outputs import Destination, Task, check_suffix, check_writable, find_sources, is_signed
 
@@ -34,27 +34,18 @@ def encode_files(
 
 
 def write_features(
-    folder: Path,
-    output: Path,
-    pattern: Pattern,
-    batch: Batch,
-    *,
-    grid: tuple[int, int],
-    normalize: Normalize,
-    border: Border,
-    size: int | None,
-    force: bool,
+    folder: Path, output: Path, recipe: Recipe, batch: Batch, *, key: Key | None, force: bool
 ) -> tuple[int, int, int]:
     """Writes every photo's histograms and name to an .npz file. Returns the numbers of photos, cells and bins."""
     check_suffix(output, ".npz")
     check_writable(output, force)
-    cells, bins = lbp_histograms(np.empty((0, 1, 1)), pattern, grid).shape[1:]  # Bad settings fail here, once.
+    secret = optional_key(key)
+    cells, bins = recipe.apply(np.empty((0, 1, 1))).shape[1:]  # Bad settings fail here, once.
     paths = batch.photos([folder])
-    require_memory(8 * len(paths) * cells * bins, f"holding the histograms of {len(paths)} images")
-    count = partial(lbp_histograms, pattern=pattern, grid=grid, normalize=normalize, border=border, n_threads=1)
-    found = batch.each("Counting", partial(apply_to_grey, count, size=size), paths)
+    require_memory((16 if secret else 8) * len(paths) * cells * bins, f"holding the histograms of {len(paths)} images")
+    found = batch.each("Counting", partial(apply_to_grey, recipe.apply, size=recipe.size), paths)
     if not found:
         raise ValueError(f"no image in {folder} gave histograms")
-    with atomic_write(output) as file:
-        np.savez(file, histograms=list(found.values()), files=[path.relative_to(folder).as_posix() for path in found])
+    names = [path.relative_to(folder).as_posix() for path in found]
+    save_features(output, Features(np.array(list(found.values())), names, recipe), secret)
     return len(found), cells, bins

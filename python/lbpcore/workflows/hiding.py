@@ -20,9 +20,9 @@ from lbpcore.privacy.boxes import Rectangle, rectangles
 from lbpcore.privacy.covers import MARGIN, Cover, find_covers, plan_covers
 from lbpcore.privacy.envelope import Scheme, has_envelope
 from lbpcore.privacy.hiding import hide, read_original, restore
-from lbpcore.privacy.keys import key_bytes
 from lbpcore.privacy.sealed import Style
 from lbpcore.storage.files import FilePath, remove_dead_drafts
+from lbpcore.storage.keys import key_bytes
 from lbpcore.workflows.batch import Batch, errors_about
 from lbpcore.workflows.outputs import Destination, Task, check_not_inputs, find_sources, is_signed
 

@@ -18,7 +18,9 @@ from lbpcore.faces.detection.yunet import given_or_default
 from lbpcore.images.drawing import Label, draw_boxes
 from lbpcore.images.writing import encode_png
 from lbpcore.io.people import people_of
+from lbpcore.storage.keys import Key, optional_key
 from lbpcore.storage.model_state import load_model
+from lbpcore.storage.sealed_file import is_sealed
 from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.gallery import Gallery, Match, checked_name
 from lbpcore.verification.lbp_faces import LBPFaces
@@ -64,19 +66,22 @@ def enroll_files(
     face: int | None = None,
     remove: Sequence[str] = (),
     model: Path | None = None,
+    key: Key | None = None,
     detector: Detector | None = None,
 ) -> Enrolment:
     """Removes people from the gallery at `path`, and adds each photo under `name` or else its subfolder's.
 
     `face` chooses among one photo's faces, by its number from 1 at the left.
     If photos are given and none can be enrolled, nobody is removed either, as they were meant to replace others.
+    With a `key`, the file ends up sealed.
     """
-    verifier = given_face_verifier(model)
-    gallery = Gallery.load(path, verifier) if path.exists() or not inputs else Gallery(verifier)
+    verifier, secret = given_face_verifier(model), optional_key(key)
+    gallery = Gallery.load(path, verifier, key=secret) if path.exists() or not inputs else Gallery(verifier)
     people = _by_subfolder(inputs, batch) if name is None else dict.fromkeys(batch.photos(inputs), checked_name(name))
     if face is not None and len(people) != 1:
         raise UsageError("--face is for one photo, as each numbers its faces differently")
-    if people or remove:
+    is_to_seal = secret is not None and path.exists() and not is_sealed(path)
+    if people or remove or is_to_seal:
         check_writable(path, force=True)
     for each in remove:
         gallery.remove(each)
@@ -87,9 +92,10 @@ def enroll_files(
         )
     if faces:
         gallery.add_templates([people[file] for file in faces], _templates(gallery, list(faces.values()), batch))
-    elif people or not remove:
-        return Enrolment(Gallery.load(path, verifier) if remove else gallery, {}, ())
-    gallery.save(path)
+    elif people and remove:
+        gallery, remove = Gallery.load(path, verifier, key=secret), ()
+    if faces or remove or is_to_seal:
+        gallery.save(path, key=secret)
     return Enrolment(gallery, {file: people[file] for file in faces}, remove)
 
 
@@ -100,11 +106,12 @@ def identify_files(
     *,
     far: float | None = None,
     model: Path | None = None,
+    key: Key | None = None,
     detector: Detector | None = None,
     drawings: Destination | None = None,
 ) -> tuple[Gallery, dict[Path, list[tuple[Face, Match | None]]]]:
     """The gallery at `path`, and what its `identify_all` gives for each photo. `drawings` gets labelled copies."""
-    gallery = Gallery.load(path, given_face_verifier(model))
+    gallery = Gallery.load(path, given_face_verifier(model), key=key)
     gallery.far = far or gallery.far
     sources = find_sources(inputs, [drawings] if drawings else [], partial(is_signed, _SOFTWARE), batch)
     tasks = drawings.plan(inputs, sources, [".png"]) if drawings else []

@@ -12,8 +12,8 @@ from lbpcore._extras import import_extra
 from lbpcore.images.reading import read_grey
 from lbpcore.images.resizing import fit_square
 from lbpcore.inversion.coupled import CoupledDictionary
-from lbpcore.inversion.inverter import load_inverter
 from lbpcore.inversion.neural.crops import read_training_photo
+from lbpcore.inversion.neural.runner import Runner, Source
 from lbpcore.io import lfw
 from lbpcore.io.packed import dask_array_of
 from lbpcore.models import save
@@ -65,6 +65,7 @@ def train_network(
     output: Path,
     batch: Batch,
     *,
+    source: Source,
     people: Path | None,
     start: Path | None,
     steps: int,
@@ -72,7 +73,7 @@ def train_network(
     random_state: int,
     force: bool,
 ) -> tuple[int, list[float]]:
-    """Trains the neural inverter, from the model `start` if that is given. Returns the photos' count and the losses."""
+    """Trains a network to invert `source`, from the model `start` if any. Returns the photos' count and the losses."""
     check_suffix(output, ".onnx")
     paths = lfw.image_paths(folder, lfw.read_people(people)) if people else batch.photos([folder])
     check_writable(output, force, paths)
@@ -80,17 +81,19 @@ def train_network(
         import_extra(package, "train", "training the neural inverter")
     from lbpcore.inversion.neural import network_file, training
 
-    load_inverter("neural", start)
-    first = network_file.from_onnx(start.read_bytes()) if start else None
+    first = None
+    if start:
+        Runner(source, start)  # It names what is wrong with the file.
+        first = network_file.from_onnx(start.read_bytes(), source)
     photos = list(batch.each("Reading", read_training_photo, paths).values())
     if not photos:
         raise ValueError(f"no image in {folder} can be read")
     with _resumable(output, checkpoint_every) as checkpoint:
         network, losses = training.train(
-            photos, first, steps, random_state, batch.n_threads, batch.progress, checkpoint
+            photos, source, first, steps, random_state, batch.n_threads, batch.progress, checkpoint
         )
         with atomic_write(output, durable=True) as file:
-            file.write(network_file.to_onnx(network))
+            file.write(network_file.to_onnx(network, source))
     return len(photos), losses
 
 

@@ -1,7 +1,7 @@
 """`lbpcore train dictionary` and `train inverter`."""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -9,6 +9,7 @@ from lbpcore.cli import options
 from lbpcore.cli.batches import finish, new_batch
 from lbpcore.cli.models import dictionary_from
 from lbpcore.cli.train import common
+from lbpcore.inversion.neural.runner import Source
 from lbpcore.workflows.training_inverters import FALLBACK_SIZE, LARGEST_OWN_SIZE, train_dictionary, train_network
 
 
@@ -65,13 +66,19 @@ def dictionary(
 @common.folder
 @common.output
 @common.people
+@click.option(
+    "--source",
+    type=click.Choice(get_args(Source)),
+    default="codes",
+    help="What it inverts: glyphs, for `lbpcore invert`, or LBPH histograms, for `lbpcore audit`.",
+)
 @click.option("--start", type=options.FILE, help="An earlier model, to refine more gently.")
 @click.option("--steps", type=options.POSITIVE, default=12_000, help="Each takes about a quarter of a second.")
 @common.checkpoint_every
 @options.seed
 @options.common
 def inverter(folder: Path, output: Path, steps: int, threads: int | None, as_json: bool, **settings: Any) -> None:
-    """Train the neural inverter on photos with a face in the middle, for `lbpcore invert --model`."""
+    """Train a neural inverter on photos with a face in the middle, for use as --model."""
     batch = new_batch(threads)
     count, losses = train_network(folder, output, batch, steps=steps, **settings)
     result = {"model": str(output), "photos": count, "losses": losses}

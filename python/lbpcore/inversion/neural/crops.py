@@ -11,7 +11,7 @@ from lbpcore.images.resizing import fit_square
 from lbpcore.storage.files import FilePath
 
 _PHOTO_SIDE = 250  # LFW's. Larger photos are shrunk to it.
-_FACE_SIDE = 128
+FACE_SIDE = 128
 
 
 def read_training_photo(path: FilePath) -> Image.Image:
@@ -32,10 +32,10 @@ def random_crops(
 
 
 def _crop(photo: Image.Image, size: int, central_share: float, rng: np.random.Generator) -> NDArray[np.uint8]:
-    central = size <= _FACE_SIDE and rng.random() < central_share
+    central = size <= FACE_SIDE and rng.random() < central_share
     if central:
         # A crop of the wanted size is not resampled, and so keeps the photo's own grain and ties.
-        side = size if size == _FACE_SIDE else round(_FACE_SIDE * rng.uniform(0.92, 1.1))
+        side = size if size == FACE_SIDE else round(FACE_SIDE * rng.uniform(0.92, 1.1))
     else:
         side = round(np.exp(rng.uniform(np.log(max(size, 64)), np.log(_PHOTO_SIDE))))
     side = min(side, photo.width)
@@ -44,5 +44,11 @@ def _crop(photo: Image.Image, size: int, central_share: float, rng: np.random.Ge
     resampling = Image.Resampling.BOX if central or rng.random() < 0.5 else Image.Resampling.BICUBIC
     crop = np.asarray(photo.resize((size, size), resampling, (*corner, *(corner + side))))
     if not central and rng.random() < 0.3:
-        crop = np.rint(crop + rng.normal(0, rng.uniform(0.3, 3), crop.shape)).clip(0, 255).astype(np.uint8)
+        crop = with_noise(crop, rng.uniform(0.3, 3), rng)
     return crop[:, ::-1] if rng.random() < 0.5 else crop
+
+
+def with_noise(image: NDArray[np.uint8], sigma: float, rng: np.random.Generator) -> NDArray[np.uint8]:
+    return (
+        np.rint(image + np.float32(sigma) * rng.standard_normal(image.shape, np.float32)).clip(0, 255).astype(np.uint8)
+    )

@@ -1,23 +1,18 @@
 """Inverts 3x3 codes with a small convolutional network, which onnxruntime runs."""
 
-from functools import cache
-from importlib.resources import files
-
 import numpy as np
 from numpy.typing import NDArray
 
-from lbpcore._arguments import Array
+from lbpcore import _core
+from lbpcore._arguments import Array, choice
 from lbpcore._parallel import map_parallel
-from lbpcore._runtime import Progress, thread_count
+from lbpcore._runtime import Progress, execution, thread_count
 from lbpcore._tiles import Tile, tiles
 from lbpcore.descriptors.codes import Border
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.inversion.neural.planes import ADJACENT, mirrored, signed_planes
+from lbpcore.inversion.neural.runner import Runner
 from lbpcore.storage.files import FilePath
-from lbpcore.storage.onnx_file import open_session, read_onnx, runtime
-
-FORMAT = {"kind": "lbpcore inverter", "format_version": "1"}
-"""The metadata of a model's file."""
 
 _TILE_SIDE = 1280
 _TILE_MARGIN = 192
@@ -26,26 +21,13 @@ _MIRRORED_PIXELS = 2**16  # Up to this size, the mean of two guesses is worth tw
 _THREADED_PIXELS = 2**17  # Enough to repay a session with its own threads.
 
 
-@cache
-def _bundled() -> bytes:
-    return (files("lbpcore") / "data" / "inverter.onnx").read_bytes()
-
-
 class NeuralInverter:
-    """An `Inverter` that runs the bundled network, or the one in the file `model`."""
+    """An `Inverter` that runs the bundled network, or the one in the file `model`, and then imposes the codes."""
 
     pattern = None
 
     def __init__(self, model: FilePath | None, n_threads: int | None, progress: Progress) -> None:
-        runtime("The neural inverter")
-        self._name, self._network = model or "the bundled inverter", _bundled() if model is None else read_onnx(model)
-        self._n_threads, self._progress = n_threads, progress
-        if model is not None:
-            metadata = open_session(model, self._network).get_modelmeta().custom_metadata_map
-            if metadata.get("kind") != FORMAT["kind"]:
-                raise ValueError(f"{model} is not a model from `lbpcore train inverter`")
-            if metadata != metadata | FORMAT:
-                raise ValueError(f"{model} is from a newer lbpcore; upgrade this one")
+        self._runner, self._n_threads, self._progress = Runner("codes", model), n_threads, progress
 
     def check(self, shape: tuple[int, ...], pattern: Pattern) -> None:
         if pattern.mapping != "raw" or not set(ADJACENT) <= set(pattern.offsets):
@@ -59,19 +41,18 @@ class NeuralInverter:
         # Large tiles go one at a time, so that memory does not grow with the threads.
         pixels = glyphs.shape[1] * glyphs.shape[2]
         inner_threads = threads if pixels >= _THREADED_PIXELS else 1
-        session = open_session(self._name, self._network, inner_threads)
+        guess = self._runner.open(inner_threads)
         images = np.empty(glyphs.shape, np.uint8)
 
         def run(tile: Tile) -> None:
             planes = signed_planes(glyphs[tile.images, *tile.seen], pattern)
-            (grey,) = session.run(None, {"planes": planes})
-            if pixels <= _MIRRORED_PIXELS:
-                grey = (grey + session.run(None, {"planes": mirrored(planes)})[0][..., ::-1]) / 2
-            images[tile.images, *tile.kept] = np.rint(255 * grey[:, 0, *tile.inner].clip(0, 1))
+            grey = guess(planes, mirrored(planes) if pixels <= _MIRRORED_PIXELS else None)
+            images[tile.images, *tile.kept] = grey[:, *tile.inner]
 
         pieces = tiles(glyphs.shape, _TILE_SIDE, _TILE_MARGIN, _BATCH_PIXELS)
         map_parallel(run, pieces, threads // inner_threads, self._progress, "Inverting")
-        if border != "valid":
-            return images
-        dy, dx = pattern.reach
-        return np.pad(images, ((0, 0), (dy, dy), (dx, dx)), "edge" if images.size else "constant")
+        if border == "valid":
+            dy, dx = pattern.reach
+            images = np.pad(images, ((0, 0), (dy, dy), (dx, dx)), "edge" if images.size else "constant")
+        rule = choice("border", border, _core.Border)
+        return _core.impose_codes(glyphs, images, pattern._native, rule, execution(self._n_threads))

@@ -1,10 +1,12 @@
-"""The neural inverter's architecture. Only training imports this, as it needs PyTorch."""
+"""The networks' architectures. Only training imports this, as it needs PyTorch."""
 
 from itertools import pairwise
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from lbpcore.inversion.neural.grids import BINS, CELLS
 
 WIDTHS = (64, 64, 96, 128, 128)
 """The channels at 1/2, 1/4 ... 1/32 of the image's size."""
@@ -57,6 +59,31 @@ class UNet(nn.Module):  # type: ignore[misc]
             fine = levels.pop()
             maps = decoder(fine + _cut(functional.interpolate(up(maps), scale_factor=2.0, mode="nearest"), fine))
         return 0.5 + 0.25 * _cut(functional.pixel_shuffle(self.head(maps).float(), 2), planes)
+
+
+class GridNetwork(nn.Module):  # type: ignore[misc]
+    """From root histograms (count, 256, 8, 8) to grey levels of 0 to 1, with 16x16 pixels for each cell."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stem = Convolution(BINS + 2 * CELLS, 160, 1)
+        self.body = nn.Sequential(
+            *(Residual(160) for _ in range(4)),
+            *(Convolution(160, 4 * 64, 1), nn.PixelShuffle(2), Residual(64), Residual(64)),
+            *(Convolution(64, 4 * 32, 1), nn.PixelShuffle(2), Residual(32)),
+        )
+        self.head = Convolution(32, 16, 3, gain=0.05)
+        # A plane for each row and each column tells a cell which part of a face it usually holds.
+        rows = torch.eye(CELLS)[:, :, None].expand(-1, -1, CELLS)
+        self.register_buffer("places", 2 * torch.cat([rows, rows.mT])[None], persistent=False)
+
+    def forward(self, grids: Tensor) -> Tensor:
+        maps = torch.cat([grids - 0.5, self.places.expand(grids.shape[0], -1, -1, -1)], dim=1)
+        maps = self.body(self.stem(maps.contiguous(memory_format=torch.channels_last)))
+        return 0.5 + 0.25 * functional.pixel_shuffle(self.head(maps).float(), 4)
+
+
+ARCHITECTURES: dict[str, type[nn.Module]] = {"codes": UNet, "histograms": GridNetwork}
 
 
 def _cut(maps: Tensor, like: Tensor) -> Tensor:

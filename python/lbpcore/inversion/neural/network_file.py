@@ -1,4 +1,4 @@
-"""The neural inverter to and from ONNX."""
+"""A network to and from ONNX."""
 
 import logging
 import warnings
@@ -8,21 +8,29 @@ import onnx
 import torch
 from onnx.reference import ReferenceEvaluator
 
-from lbpcore.inversion.neural.inverter import FORMAT
-from lbpcore.inversion.neural.network import Convolution, UNet
+from lbpcore.inversion.neural.grids import BINS, CELLS
+from lbpcore.inversion.neural.network import ARCHITECTURES, Convolution
+from lbpcore.inversion.neural.runner import INPUT, Source, metadata_for
+
+_FREE = torch.export.Dim.DYNAMIC
+# An input's shape, and which of its axes may have any length.
+_EXAMPLES = {
+    "codes": ((2, 8, 141, 173), {0: _FREE, 2: _FREE, 3: _FREE}),
+    "histograms": ((2, BINS, CELLS, CELLS), {0: _FREE}),
+}
 
 
-def to_onnx(network: UNet) -> bytes:
+def to_onnx(network: torch.nn.Module, source: Source) -> bytes:
     """The file's contents. It holds the weights as float16, and computes in float32."""
-    free = torch.export.Dim.DYNAMIC
+    shape, free_axes = _EXAMPLES[source]
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore", category=FutureWarning):  # PyTorch's, about its own internals.
         program = torch.onnx.export(
             network,
-            (torch.zeros(2, 8, 141, 173),),
-            input_names=["planes"],
+            (torch.zeros(shape),),
+            input_names=[INPUT],
             output_names=["grey"],
-            dynamic_shapes=({0: free, 2: free, 3: free},),
+            dynamic_shapes=(free_axes,),
             opset_version=18,
             verbose=False,
         )
@@ -40,13 +48,17 @@ def to_onnx(network: UNet) -> bytes:
                 onnx.numpy_helper.from_array(onnx.numpy_helper.to_array(weights).astype(np.float16), stored)
             )
             graph.node.insert(0, onnx.helper.make_node("Cast", [stored], [name], to=onnx.TensorProto.FLOAT))
-    onnx.helper.set_model_props(model, FORMAT)
+    onnx.helper.set_model_props(model, metadata_for(source))
     return bytes(model.SerializeToString())
 
 
-def from_onnx(data: bytes) -> UNet:
+def from_onnx(data: bytes, source: Source) -> torch.nn.Module:
     """The exporter keeps no names, so convolutions are matched by the order in which they run."""
-    model, network, planes = onnx.load_from_string(data), UNet(), torch.zeros(1, 8, 1, 1)
+    model, network, planes = (
+        onnx.load_from_string(data),
+        ARCHITECTURES[source](),
+        torch.zeros(1, _EXAMPLES[source][0][1], CELLS, CELLS),
+    )
     layers: list[Convolution] = []
     hooks = [
         module.register_forward_pre_hook(lambda layer, _: layers.append(layer))
@@ -55,7 +67,7 @@ def from_onnx(data: bytes) -> UNet:
     ]
     network(planes)
     names = [name for node in model.graph.node if node.op_type == "Conv" for name in node.input[1:]]
-    values = ReferenceEvaluator(model).run(names, {"planes": planes.numpy()})
+    values = ReferenceEvaluator(model).run(names, {INPUT: planes.numpy()})
     for hook, layer, kernel, bias in zip(hooks, layers, values[::2], values[1::2], strict=True):
         hook.remove()
         layer.weight.data.copy_(torch.tensor(kernel.transpose(0, 2, 3, 1)).flatten(1))

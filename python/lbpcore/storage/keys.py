@@ -20,7 +20,7 @@ _MAX_FILE_BYTES = 4096
 
 
 def keygen() -> bytes:
-    """A new random key. Whoever has it can bring the faces back, and without it nobody can."""
+    """A new random key. Whoever has it can bring hidden faces back and open sealed files, and without it nobody can."""
     return secrets.token_bytes(_KEY_BYTES)
 
 
@@ -58,6 +58,10 @@ def key_bytes(key: Key) -> bytes:
             f"{2 * _KEY_BYTES} hexadecimal digits, and a password will not do"
         )
     return bytes.fromhex(found[1])
+
+
+def optional_key(key: Key | None) -> bytes | None:
+    return None if key is None else key_bytes(key)
 
 
 def derive(key: bytes, label: str, salt: bytes = b"", length: int = 32) -> bytes:
