@@ -9,6 +9,8 @@ import numpy as np
 import lbpcore
 from benchmarks import data
 from benchmarks.harness import Row, Timing, isolated, measure, peak_bytes, require
+from lbpcore.compat.lbph_file import LbphSettings
+from lbpcore.compat.opencv import lbph_histograms
 from lbpcore.inversion.inverter import Method
 
 _ROWS, _PEOPLE = 16_028, 466  # FRGC's.
@@ -22,6 +24,11 @@ def inverting(faces: Path, pattern: lbpcore.Pattern, method: Method, shape: tupl
         return float(1 - np.bitwise_count(lbpcore.lbp(result, pattern) ^ codes).mean() / pattern.n_bits)
 
     return measure(lambda: lbpcore.invert(codes, pattern, method=method), bits, budget=0.5)
+
+
+def inverting_histograms(faces: Path, count: int) -> Timing:
+    histograms = lbph_histograms(np.load(faces)[:count], LbphSettings(), None)
+    return measure(lambda: lbpcore.invert_histograms(histograms), len, budget=0.5)
 
 
 def _labelled(rows: int) -> tuple[data.Array, data.Array, data.Array, data.Array]:
@@ -62,6 +69,9 @@ def rows(faces: Path) -> Iterator[Row]:
         limit = 1 if (method, shape) == ("direct", (1024, 1024)) else None
         work = f"{method.title()} inversion, {name}, {' x '.join(f'{size:,}' for size in shape)}"
         yield Row.alone(work, mine, limit, f"{mine.outcome:.2%} of the bits")
+
+    yield Row.alone("`invert_histograms`, one face", isolated(partial(inverting_histograms, faces, 1)), None)
+    yield Row.alone("`invert_histograms`, 100 faces", isolated(partial(inverting_histograms, faces, 100)), 2)
 
     tenth, mine = (isolated(partial(all_pairs, count)) for count in (_ROWS // 10, _ROWS))
     theirs = isolated(partial(by_scikit_learn, _ROWS // 10))

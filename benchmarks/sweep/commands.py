@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 from PIL import Image
 
 from benchmarks.harness import Row, measure, wanted
@@ -24,6 +25,8 @@ _COMMANDS = [
     "invert glyphs -o back --force",
     "invert glyph.png -o back.png --method neural --force",
     "features folder -o features.npz --force",
+    "audit features.npz -o audit --force",
+    "scores genuine.txt impostor.txt",
     "pack folder -o faces.npy --force",
     "train dictionary faces.npy -o dictionary --force",
     "train lbp-faces folder -o lbp-faces --clusters 20 --force",
@@ -47,6 +50,8 @@ def rows(_faces: Path) -> Iterator[Row]:
         for index in range(_PHOTOS):
             (person := folder / "folder" / f"person {index % 12}").mkdir(parents=True, exist_ok=True)
             photo.rotate(index / 3 - 10).save(person / f"{index}.jpg")
+        for kind, mean, count in (("genuine", 2, 10_000), ("impostor", 0, 1_000_000)):
+            np.savetxt(folder / f"{kind}.txt", np.random.default_rng(0).normal(mean, 1, count), "%.6f")
         run = partial(subprocess.run, cwd=folder, check=True, stdout=subprocess.DEVNULL)
         program = Path(sys.executable).with_name("lbpcore")
         starts: dict[str, list[str | Path]] = {"import lbpcore": [sys.executable, "-c", "import lbpcore"]}

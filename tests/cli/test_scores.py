@@ -67,7 +67,7 @@ def test_distances_give_the_same_rates_and_are_not_taken_for_scores(cli):
     save("i", *(str(1 - score) for score in IMPOSTOR))
     assert "give --distances" in cli("scores", "g", "i").errors[0]
     assert summary(cli, "g", "i", "--distances") == (4, 10, AUC)
-    assert "| 10% | 75.00% | 25.00% | <= 0.7 |" in cli("scores", "g", "i", "--distances").out
+    assert "| 10% | 75.00% | 25.00% | < 0.7 |" in cli("scores", "g", "i", "--distances").out
     assert "not measurable" in cli("scores", "g", "i", "--distances", "--far", 0.01).errors[0]
 
 

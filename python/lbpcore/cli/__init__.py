@@ -19,7 +19,7 @@ from lbpcore.cli.reporting import complain
     summaries={
         "audit": ("audit", "Show the faces that a file of templates gives away."),
         "deappear": ("privacy", "Hide the faces in photos."),
-        "demo": ("demo", "Run all three inverters on a bundled portrait."),
+        "demo": ("demo", "Run the inverters on a bundled portrait."),
         "encode": ("encode", "Turn images into LBP glyphs."),
         "enroll": ("people", "Add people to a gallery, remove them, or list them."),
         "experiment": ("experiment", "Run a paper's experiments."),

@@ -13,7 +13,7 @@ from lbpcore.workflows.auditing import REPORT, audit_file
 @click.command()
 @click.argument("file", type=options.ANY_PATH)
 @click.option("-o", "--output", type=options.ANY_PATH, default="lbpcore-audit", help="The folder for the report.")
-@click.option("--faces", type=options.FOLDER, help="Photos of other people to learn from. A gallery needs them.")
+@click.option("--faces", type=options.FOLDER, help="Photos of other people to learn from, where no network serves.")
 @click.option("--model", type=options.ANY_PATH, help="From `lbpcore train inverter --source histograms`.")
 @options.sealing_key
 @options.common
@@ -28,11 +28,12 @@ def audit(file: Path, output: Path, threads: int | None, as_json: bool, **settin
         {"name": name, "picture": str(target), "accepted": accepted}
         for name, target, accepted in zip(found.stored.names, found.targets, found.accepted, strict=True)
     ]
-    rate = sum(found.accepted) / len(faces)
+    nearest, rate = sum(found.nearest) / len(faces), sum(found.accepted) / len(faces)
     finish(
         batch,
-        {"report": str(output / REPORT), "accepted": rate, "chance": found.chance, "faces": faces},
+        {"report": str(output / REPORT), "nearest": nearest, "accepted": rate, "chance": found.chance, "faces": faces},
         as_json,
-        f"Rebuilt {counted(len(faces), 'face')}. The file's own matcher accepts {rate:.0%} of them as their person.",
+        f"Rebuilt {counted(len(faces), 'face')}.",
+        f"The file's own matcher finds {nearest:.0%} most like their own person, and accepts {rate:.0%}.",
         f"Report: {output / REPORT}",
     )

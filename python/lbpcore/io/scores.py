@@ -24,6 +24,7 @@ _LABELS = dict.fromkeys(("1", "1.0", "+1", "true", "yes", "same", "genuine", "ma
 _LABELS |= dict.fromkeys(("0", "0.0", "-1", "-1.0", "false", "no", "different", "impostor", "imposter"), False)
 _LABELS |= dict.fromkeys(("nonmated", "non-mated", "nontarget", "nonmatch", "non-match"), False)
 _ID_NAMES = (("probe_subject_id", "bio_ref_subject_id"), ("probe_reference_id", "bio_ref_reference_id"))
+_HEADER_HINT = "; only comments may come before the header, which is one line"
 
 _Row = list[str]
 
@@ -72,9 +73,11 @@ class _Table:
         is_genuine, values, labels = self._labeller(place), array("d"), array("b")
         for row in self._rows:
             if len(row) != self._width:
-                raise self._error(f"it has {len(row)} columns, and the first line has {self._width}")
+                raise self._error(
+                    f"it has {len(row)} columns, and the first line has {self._width}" + _HEADER_HINT * (not values)
+                )
             if (value := self._number(row[place])) is None:
-                raise self._error(f"{row[place][:80]!r} is not a score")
+                raise self._error(f"{row[place][:80]!r} is not a score" + _HEADER_HINT * (not values))
             values.append(value)
             if is_genuine:
                 labels.append(is_genuine(row))
@@ -105,7 +108,7 @@ class _Table:
         try:
             return float(text if self._delimiter == "," else text.replace(",", "."))
         except ValueError:
-            bare = text.strip(' "')
+            bare = text.strip(' "').replace("\N{MINUS SIGN}", "-")
             return math.nan if bare.lower() in _FAILURES else None if bare == text else self._number(bare)
 
     def _is_header(self, sample: list[_Row]) -> bool:
@@ -159,7 +162,8 @@ class _Table:
                 return is_genuine
         for place in (place for place in range(self._width) if place != scores):
             is_candidate = self._names[place] in _LABEL_NAMES if self._names else self._width == 2
-            if is_candidate and all(row[place].strip().lower() in _LABELS for row in self._sample):
+            known = [row[place].strip().lower() in _LABELS for row in self._sample]
+            if is_candidate and sum(known) > 0.9 * len(known):
                 return by_label(place)
         return None
 

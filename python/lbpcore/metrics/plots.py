@@ -8,7 +8,7 @@ from lbpcore._arguments import Array
 from lbpcore._extras import import_extra
 
 _MOST_POINTS = 4000
-_DET_TICKS = np.array([1e-6, 1e-5, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8])
+_DET_TICKS = np.array([1e-6, 1e-4, 1e-3, 0.01, 0.05, 0.2, 0.5, 0.8])
 
 
 def draw_roc(far: Array, vr: Array, axes: Any, style: dict[str, Any]) -> Any:

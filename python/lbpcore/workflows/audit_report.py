@@ -20,8 +20,10 @@ class Audit(NamedTuple):
     """What rebuilt the faces."""
     targets: list[Path]
     pictures: list[bytes]
+    nearest: list[bool]
+    """Whether the file's own matcher finds each rebuilt face most like its own person."""
     accepted: list[bool]
-    """Whether the file's own matcher takes each rebuilt face for its person."""
+    """Whether it also passes the matcher's threshold."""
     chance: float
     """The share that naming them at random would get right."""
 
@@ -34,6 +36,7 @@ def report(audit: Audit) -> str:
         "kind": stored.kind,
         "count": f"{count:,}",
         "people": f"{len(set(stored.names)):,}",
+        "nearest": f"{sum(audit.nearest) / count:.0%}",
         "rate": f"{sum(audit.accepted) / count:.0%}",
         "chance": f"{audit.chance:.1%}",
         "method": audit.method,

@@ -1,16 +1,19 @@
 """Rebuilds the faces in a file of templates, and tries them on the file's own matcher."""
 
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from lbpcore._arguments import Array
 from lbpcore._errors import UsageError
+from lbpcore._extras import missing_extra
 from lbpcore.faces import SIDE
 from lbpcore.images.resizing import fit_square
 from lbpcore.images.writing import encode_png
 from lbpcore.inversion.histograms import invert_histograms
+from lbpcore.inversion.neural.runner import Runner
 from lbpcore.inversion.templates import TemplateInverter
 from lbpcore.storage.files import atomic_write, remove_dead_drafts
 from lbpcore.storage.keys import Key, optional_key
@@ -31,7 +34,7 @@ def audit_file(
 ) -> Audit:
     """Writes a report and a picture for each template to `folder`, for their owner alone.
 
-    `faces` is a folder of other photos to learn from, and `model` a network in place of the bundled one.
+    `model` is a network in place of the bundled one. If none serves, it learns from the photos in `faces`.
     """
     if faces and model:
         raise UsageError("give --faces to learn from, or --model, but not both")
@@ -43,25 +46,27 @@ def audit_file(
     for target in targets:
         check_writable(target, force)
 
-    if faces:
-        rebuilt, count = _learnt_from(faces, stored, targets, batch)
-        method = f"a linear map that was learnt from {count:,} other photos"
-    elif stored.suits_network:
+    if stored.suits_network and not (faces and missing_extra(partial(Runner, "histograms", None))):
         with errors_about(path):
             rebuilt = invert_histograms(
                 stored.templates, stored.pattern, model=model, n_threads=batch.n_threads, progress=batch.progress
             )
         method = f"the network in {model.name}" if model else "lbpcore's bundled network"
+    elif faces:
+        rebuilt, count = _learnt_from(faces, stored, targets, batch)
+        method = f"a linear map that was learnt from {count:,} other photos"
     else:
         raise ValueError(
             f"{path} is {stored.kind} that no bundled network inverts, so this needs faces to learn from: give --faces "
             "FOLDER, with a few hundred photos of other people or more"
         )
 
-    accepted = [found == name for found, name in zip(stored.recognise(rebuilt), stored.names, strict=True)]
+    rows, near_enough = stored.match(rebuilt)
+    nearest = [stored.names[row] == name for row, name in zip(rows, stored.names, strict=True)]
+    accepted = np.logical_and(nearest, near_enough).tolist()
     chance = sum(count**2 for count in Counter(stored.names).values()) / len(stored.names) ** 2
     pictures = [encode_png(face, _SOFTWARE) for face in rebuilt]
-    audit = Audit(path.name, stored, is_sealed(path), method, targets, pictures, accepted, chance)
+    audit = Audit(path.name, stored, is_sealed(path), method, targets, pictures, nearest, accepted, chance)
     folder.mkdir(0o700, parents=True, exist_ok=True)
     remove_dead_drafts(folder)
     for target, contents in [

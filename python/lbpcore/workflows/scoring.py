@@ -1,5 +1,6 @@
 """From files of scores to a verifier's rates and curves."""
 
+import math
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -88,16 +89,26 @@ def _report(results: dict[str, Any], failed: Failed) -> str:
     if any(failures := results["failed"].values()):
         fate = "count as rejected" if failed == "reject" else "are left out"
         lines.append("Failed comparisons, which {}: {:,} genuine and {:,} impostor".format(fate, *failures))
-    sign = "<=" if results["distances"] else ">="
     lines += [f"AUC: {results['auc']:.4f}", f"EER: {results['eer']:.3%}"]
-    lines += [f"The error rates have their least sum when a score {sign} {results['best_threshold']:.6g} is accepted"]
+    lines += [f"The threshold with the least sum of error rates: {results['best_threshold']:.10g}"]
     rows = [
-        [f"{100 * row['far']:g}%", f"{row['vr']:.2%}", f"{1 - row['vr']:.2%}", f"{sign} {row['threshold']:.6g}"]
+        [
+            f"{100 * row['far']:g}%",
+            f"{row['vr']:.2%}",
+            f"{1 - row['vr']:.2%}",
+            _rule(row["threshold"], results["distances"]),
+        ]
         for row in results["rates"]
     ]
     return "\n".join(
         lines + (["", *table(["False accepts", "Verified", "False rejects", "Accepted"], rows)] if rows else [])
     )
+
+
+def _rule(threshold: float, distances: bool) -> str:
+    """Exactly what is accepted. A threshold often lies just beyond a score, which is shorter to write."""
+    sign, beyond = "<" if distances else ">", math.nextafter(threshold, math.inf if distances else -math.inf)
+    return min(f"{sign}= {threshold!r}", f"{sign} {beyond!r}", key=len)
 
 
 def _draw(roc: Verification, genuine: Array, impostor: Array, folder: Path) -> None:

@@ -48,8 +48,8 @@ class StoredTemplates(ABC):
         """A template for each, like the file's."""
 
     @abstractmethod
-    def recognise(self, faces: Array) -> list[str | None]:
-        """Whom the file's own matcher takes each face for."""
+    def match(self, faces: Array) -> tuple[Array, Array]:
+        """By the file's own matcher, each face's nearest template, and whether that is near enough to be accepted."""
 
 
 def open_templates(path: Path, key: bytes | None, n_threads: int | None) -> StoredTemplates:
@@ -76,8 +76,10 @@ class _GalleryFile(StoredTemplates):
     def describe(self, faces: Sequence[Array]) -> Array:
         return self._verifier.transform(faces)
 
-    def recognise(self, faces: Array) -> list[str | None]:
-        return [match.name if match else None for match in self._gallery.search(self.describe(list(faces.clip(1))))]
+    def match(self, faces: Array) -> tuple[Array, Array]:
+        templates = self.describe(list(faces.clip(1)))
+        rows, _, named = self._gallery._naming().best_rows(templates, self._gallery.far)
+        return rows, named
 
 
 class _LbphFile(StoredTemplates):
@@ -102,21 +104,17 @@ class _LbphFile(StoredTemplates):
 
     def describe(self, faces: Sequence[Array]) -> Array:
         rows = lbph_histograms(np.array(faces), self._model.settings, self._n_threads)
-        return np.reshape(rows, (len(faces), *self.templates.shape[1:]))
+        return np.asarray(rows.reshape(len(faces), *self.templates.shape[1:]))
 
-    def recognise(self, faces: Array) -> list[str | None]:
+    def match(self, faces: Array) -> tuple[Array, Array]:
         distances, rows = _nearest(self.describe(list(faces)), self.templates, self._n_threads)
-        limit = self._model.threshold or np.inf
         # OpenCV's chi-square is twice the usual.
-        return [
-            self.names[row] if 2 * distance < limit else None
-            for distance, row in zip(distances.tolist(), rows, strict=True)
-        ]
+        return rows, 2 * distances.astype(float) < (self._model.threshold or np.inf)
 
 
 class _FeaturesFile(StoredTemplates):
     kind = "a file from lbpcore features"
-    matcher = "takes the nearest of the file's histograms, by chi-square"
+    matcher = "takes the nearest of the file's histograms, by chi-square, and has no threshold"
     protection = (
         "Write it again, sealed: run “lbpcore keygen KEY” once, and then give “--key KEY” to “lbpcore features”."
     )
@@ -139,8 +137,8 @@ class _FeaturesFile(StoredTemplates):
         size = self._recipe.size
         return self._recipe.apply([fit_square(face, size) if size else face for face in faces])
 
-    def recognise(self, faces: Array) -> list[str | None]:
-        return [self.names[row] for row in _nearest(self.describe(list(faces)), self.templates, self._n_threads)[1]]
+    def match(self, faces: Array) -> tuple[Array, Array]:
+        return _nearest(self.describe(list(faces)), self.templates, self._n_threads)[1], np.ones(len(faces), bool)
 
 
 def _nearest(queries: Array, templates: Array, n_threads: int | None) -> tuple[Array, Array]:
