@@ -60,6 +60,12 @@ def test_each_photo_gets_its_faces_and_two_in_one_photo_are_two_people(people):
     assert group_faces([blank]) == [[]]
 
 
+def test_a_large_photos_faces_are_found_upright_or_on_its_side(people):
+    photo = np.pad(np.kron(people[0, 0], np.ones((3, 3), np.uint8)), 600, constant_values=128)
+    photo[:250, :250] = people[1, 0]
+    assert [len(faces) for faces in group_faces([photo, np.rot90(photo)])] == [2, 2]
+
+
 def test_among_many_passers_by_a_chance_likeness_founds_no_group(rng):
     templates = unit_vectors(rng.normal(size=(300, 384)))
     templates[1] = unit_vectors(templates[0] + 2 * templates[1])

@@ -48,14 +48,14 @@ def detect(image: Photo, detector: Detector | None = None, *, n_threads: int | N
     detector : Detector, optional
         `YuNetDetector()` by default, which needs the `[face]` extra. For boxes of your own: `lambda image: boxes`.
     """
-    return _faces_and_grey(image, detector, n_threads)[0]
+    return _faces_and_grey(image, detector, "name", n_threads)[0]
 
 
 def _faces_and_grey(
-    image: Photo, detector: Detector | None, n_threads: int | None
+    image: Photo, detector: Detector | None, purpose: Purpose, n_threads: int | None
 ) -> tuple[list[Face], NDArray[np.uint8]]:
     pixels = read_shown(image)
-    grey, faces = read_grey_bytes(pixels), by_prominence(pixels, detector, "name", n_threads)
+    grey, faces = read_grey_bytes(pixels), by_prominence(pixels, detector, purpose, n_threads)
     return [replace(face, landmarks=to_pairs(_points(grey, face))) for face in faces], grey
 
 
@@ -76,9 +76,11 @@ def align(image: Photo, face: Face | ArrayLike | None = None, *, detector: Detec
     return _core.align_by_landmarks(grey, _points(grey, as_face(face, grey.shape)).tolist())
 
 
-def align_all(image: Photo, detector: Detector | None, n_threads: int | None) -> tuple[list[Face], NDArray[np.uint8]]:
+def align_all(
+    image: Photo, detector: Detector | None, n_threads: int | None, purpose: Purpose = "name"
+) -> tuple[list[Face], NDArray[np.uint8]]:
     """What `detect` finds, and each of those faces aligned."""
-    faces, grey = _faces_and_grey(image, detector, n_threads)
+    faces, grey = _faces_and_grey(image, detector, purpose, n_threads)
     return faces, np.array([align(grey, face) for face in faces], np.uint8).reshape(-1, SIDE, SIDE)
 
 

@@ -13,7 +13,7 @@ from lbpcore._arguments import Array
 from lbpcore.storage.files import FilePath
 from lbpcore.storage.layout import Entry
 from lbpcore.storage.model_file import read_model_file, write_model_file
-from lbpcore.storage.model_state import arrays_of
+from lbpcore.storage.model_state import NativePart, arrays_of
 
 _PAIRED = (
     "{} brow, outer end",
@@ -59,7 +59,7 @@ Points = NDArray[np.complex128]
 
 
 @dataclass(frozen=True, eq=False)
-class Landmarker:
+class Landmarker(NativePart):
     """The arrays of the core's `Landmarker`, which lbpcore/alignment.hpp describes."""
 
     layout: ClassVar = {
@@ -78,9 +78,6 @@ class Landmarker:
     anchors: Array
     weights: Array
     modes: Array
-
-    def __getstate__(self) -> dict[str, Array]:
-        return arrays_of(self)
 
     @cached_property
     def native(self) -> _core.Landmarker:

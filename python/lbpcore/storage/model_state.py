@@ -27,6 +27,13 @@ def arrays_of(part: Any) -> dict[str, Array]:
     return {field.name: np.ascontiguousarray(getattr(part, field.name)) for field in fields(part)}
 
 
+class NativePart:
+    """A dataclass of arrays that keeps the core's copy of itself, which a pickle must leave out."""
+
+    def __getstate__(self) -> dict[str, Array]:
+        return arrays_of(self)
+
+
 def named_arrays(attribute: str, part: Any) -> dict[str, Array]:
     """Under the names that they have in a file."""
     return {f"{attribute}.{field}": array for field, array in arrays_of(part).items()}

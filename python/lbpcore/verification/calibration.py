@@ -13,7 +13,7 @@ from lbpcore._arguments import Array
 from lbpcore.io.people import Pairs
 from lbpcore.learning.kmeans import KMeans
 from lbpcore.storage.layout import Entry
-from lbpcore.storage.model_state import arrays_of, named_arrays
+from lbpcore.storage.model_state import NativePart, named_arrays
 from lbpcore.verification.false_accepts import FalseAccepts, level_of
 from lbpcore.verification.verifier import score_pairs, template_cosines, unit_vectors
 
@@ -54,7 +54,7 @@ class Trials(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class Calibration(NativePart):
     """The arrays of the core's `Calibration`, and the false-accept rate that a verdict keeps to by default."""
 
     layout: ClassVar = {
@@ -77,9 +77,6 @@ class Calibration:
     low_margin: Array
     low_score: Array
     far: Array
-
-    def __getstate__(self) -> dict[str, Array]:
-        return arrays_of(self)
 
     @cached_property
     def native(self) -> _core.Calibration:

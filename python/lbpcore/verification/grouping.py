@@ -65,7 +65,7 @@ def group_faces(
     if isinstance(photos, str | bytes) or not isinstance(photos, Iterable):
         raise TypeError(f"photos must be a list of photos, not one {type(photos).__name__}")
     model, items = checked_for_grouping(verifier), list(photos)
-    work = partial(align_all, detector=detector, n_threads=n_threads if len(items) == 1 else 1)
+    work = partial(align_all, detector=detector, n_threads=n_threads if len(items) == 1 else 1, purpose="group")
     # A detector of the user's own may have state that another process would not see.
     found = map_parallel(work, items, n_threads, progress, "Searching", PHOTOS_PER_PROCESS if detector is None else 0)
     groups = group_aligned([aligned for _, aligned in found], model, n_threads)

@@ -12,7 +12,7 @@ from lbpcore._arguments import Array
 from lbpcore._runtime import execution
 from lbpcore.distances import nearest_neighbors
 from lbpcore.storage.layout import Entry
-from lbpcore.storage.model_state import arrays_of, named_arrays
+from lbpcore.storage.model_state import NativePart, named_arrays
 from lbpcore.verification.verifier import unit_vectors
 
 _CELL_COMPONENTS = 16
@@ -24,7 +24,7 @@ _BROAD_DIRECTIONS = 16
 
 
 @dataclass(frozen=True, eq=False)
-class Projection:
+class Projection(NativePart):
     """The arrays of the core's `FaceProjection`. The large ones are int8, in memory as in a file."""
 
     layout: ClassVar = {
@@ -38,9 +38,6 @@ class Projection:
     usual: Array
     weights: Array
     offsets: Array
-
-    def __getstate__(self) -> dict[str, Array]:
-        return arrays_of(self)
 
     @cached_property
     def native(self) -> _core.FaceProjection:

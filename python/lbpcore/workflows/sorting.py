@@ -113,7 +113,7 @@ def sort_files(
 
 
 def _faces_of(detector: Detector, n_threads: int | None, path: Path) -> tuple[list[Member], Array]:
-    faces, aligned = align_all(pixels := read_shown(path), detector, n_threads)
+    faces, aligned = align_all(pixels := read_shown(path), detector, n_threads, "group")
     return [Member(path, face, thumbnail(pixels, face)) for face in faces], aligned
 
 

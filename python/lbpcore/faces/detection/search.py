@@ -19,8 +19,9 @@ from lbpcore.faces.detection.verdicts import SURE, accepted
 from lbpcore.faces.detection.views import STEP, Level, Pose, Pyramid, View, tile_views
 from lbpcore.images.levels import luma
 
-Purpose: TypeAlias = Literal["cover", "name", "main"]
-"""To cover all that may be a face; to name every face; or to find the largest, and those of like size, quickly."""
+Purpose: TypeAlias = Literal["cover", "name", "main", "group"]
+"""To cover all that may be a face; to name every face; to find the largest, and those of like size, quickly; or to find
+those that are large enough to tell apart, in many photos."""
 
 LIKE_SIZE = 0.7
 """A face of at least this share of another's size is of like size."""
@@ -30,6 +31,7 @@ _FINEST_PIXELS = 12e6  # A smaller photo is enlarged towards this, and a larger 
 # The finest level is also scanned mirrored, and also rotated, only up to these sizes.
 _MIRRORED_PIXELS = 3e6
 _ROTATED_PIXELS = 1.5e6
+_GROUPED_PIXELS = 3e6  # For grouping, a larger photo is searched only from the level after its own.
 _PIXELS_PER_PROCESS = 3e6  # Scanning these takes about as long as starting one.
 _PIXELS_PER_TASK = 1e5  # Smaller views go to the pool together.
 _QUARTERS, _DIAGONALS = (90, 180, 270), (45, 135, 225, 315)
@@ -63,6 +65,8 @@ def search(pixels: NDArray[np.uint8], detector: Detector, purpose: Purpose, n_th
     if not isinstance(detector, Scanner):
         return [as_face(face, pixels.shape) for face in detector(pixels)]
     job = _Search(pixels, detector, purpose, n_threads)
+    if purpose == "group":
+        return job.everything(sparing=True)
     faces = job.largest_upright() if purpose == "main" else []
     if not faces and purpose != "cover" and job.rotates_enlarged:
         faces = job.everything(sparing=True)
@@ -75,7 +79,9 @@ class _Search:
         self._covering, self._n_threads = purpose == "cover", n_threads
         self._scanned = 0
         self._area = pixels.shape[0] * pixels.shape[1]
-        scale = self._reach.enlarge or min(max(1, math.sqrt(_FINEST_PIXELS / self._area)), _MOST_ENLARGED)
+        self._wants_tiny_faces = purpose != "group"
+        most = _MOST_ENLARGED if self._wants_tiny_faces else 1
+        scale = self._reach.enlarge or min(max(1, math.sqrt(_FINEST_PIXELS / self._area)), most)
         self._pyramid = Pyramid(pixels, scale, self._reach.smallest)
 
     @property
@@ -99,7 +105,7 @@ class _Search:
 
     def everything(self, sparing: bool) -> list[Face]:
         """`sparing` leaves out the finest rotated views, which saves two thirds of a small photo's time."""
-        levels = self._pyramid.levels
+        levels = self._within(self._pyramid.levels, math.inf if self._wants_tiny_faces else _GROUPED_PIXELS)
         # A doubtful face's score depends on its size in the view, so the mirror images lie between the levels.
         between = [level._replace(scale=level.scale / math.sqrt(STEP)) for level in levels]
         mirrored, rotated = self._within(between, _MIRRORED_PIXELS), self._within(levels, _ROTATED_PIXELS)
@@ -115,7 +121,8 @@ class _Search:
         others = {face.angle for face in clear if face.angle in _QUARTERS}
         for angle in sorted(others):
             sightings += self._scan_levels([(Pose(angle), levels[: -len(rotated)]), (Pose(angle, True), mirrored)])
-        sightings += self._scan(self._around_tiny_faces(sightings))
+        if self._wants_tiny_faces:
+            sightings += self._scan(self._around_tiny_faces(sightings))
         return self._settled(sightings, {0, *others})
 
     def _within(self, levels: list[Level], pixels: float) -> list[Level]:
