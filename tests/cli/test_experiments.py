@@ -11,9 +11,12 @@ from sklearn.metrics.pairwise import cosine_similarity
 
 import lbpcore
 from lbpcore import CoupledDictionary, lbp
+from lbpcore.compat.lbph_file import LbphSettings
+from lbpcore.compat.opencv import lbph_histograms
 from lbpcore.experiments.inversion import run
 from lbpcore.experiments.inversion_faces import Faces
 from lbpcore.images.reading import read_grey
+from lbpcore.images.resizing import fit_square
 
 SIZES = ("--size", 32, "--size", 64)
 
@@ -58,7 +61,10 @@ def test_the_experiment_follows_its_protocol(cli, small_lfw, faces):
         wrong = lbpcore.invert(lbp(originals, lbpcore.Pattern.square().rotated(5)), method=method)
         assert results["table3"][method][5]["auc"] == auc(wrong)
     assert list(results["templates"]) == ["dictionary", "linear", "network"]
-    assert min(row["psnr"] for row in results["templates"].values()) > 14
+    large = originals.repeat(4, axis=1).repeat(4, axis=2)
+    rebuilt = lbpcore.invert_histograms(lbph_histograms(large, LbphSettings(), None))
+    expected = lbpcore.metrics.psnr(large[:, ::2, ::2], [fit_square(face, 64) for face in rebuilt]).mean()
+    assert results["templates"]["network"]["psnr"] == pytest.approx(expected)
     for name in ("faces", "keys", "sparsity", "templates", "figure5"):
         assert read_grey(f"out/{name}.png").shape[1] > 1000
     assert "--force" in cli("experiment", "inversion", "--lfw", small_lfw, "-o", "out").errors[0]
@@ -129,7 +135,7 @@ def test_the_demo_ends_in_a_picture_and_its_psnr(cli):
         assert picture.width > 1000
     assert result["recovered_key"] == result["key"] != repr(lbpcore.Pattern.square())
     assert list(result["crops"]) == ["dictionary", "direct", "neural", "histograms"]
-    assert result["crops"]["histograms"] > 15
+    assert result["crops"]["histograms"] > result["wrong_key_psnr"]
     assert min(result["portrait"]["direct"], result["portrait"]["neural"]) > 12
 
 

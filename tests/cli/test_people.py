@@ -22,10 +22,11 @@ def test_verify_prints_the_verdict_and_a_rate_only_with_its_source(cli, people):
     result = json.loads(cli("verify", *photos, "--far", 0.001, "--json").out)
     expected = lbpcore.FaceVerifier.pretrained().verify(*photos, far=0.001)
     assert result.items() >= (vars(expected) | expected._asdict()).items()
-    assert cli("verify", *photos).out.startswith("The same person: score 0.")
-    Image.fromarray(np.roll(people[1, 0], 9)[:, ::-1]).save("mirrored.png")
+    (line,) = cli("verify", *photos).out.splitlines()
+    assert line.startswith("The same person: score 0.")
+    Image.fromarray(np.uint8(people[1, 0] * 0.6)).save("dimmer.png")  # It no longer shares the backdrop.
     Image.fromarray(people[1, 0] // 40).save("dark.png")
-    assert "measured on LFW" in cli("verify", "new.png", "mirrored.png").out
+    assert "measured on LFW" in cli("verify", "new.png", "dimmer.png").out
     (line,) = cli("verify", "new.png", "dark.png").out.splitlines()
     assert line.startswith("Unsure (too dark): score")
     assert cli("verify", "new.png", "wall.png").errors == ["lbpcore: no face was found in wall.png"]

@@ -10,6 +10,7 @@ from PIL import Image
 
 from lbpcore.experiments.demo import portrait
 from lbpcore.faces import CenterFaceDetector, HogDetector, YuNetDetector, align, detect
+from lbpcore.faces.alignment import main_faces
 from lbpcore.faces.detection.scanner import Reach
 from lbpcore.faces.detection.search import SearchingDetector
 from lbpcore.faces.detection.views import Pose, Pyramid, tile_views
@@ -72,8 +73,9 @@ def test_more_faces_than_one_scan_can_hold_are_all_covered(yunet):
 def test_the_result_does_not_depend_on_the_threads_and_the_main_face_is_detects_first(yunet):
     photo = np.hstack([HEAD, np.pad(head(100), ((0, 100), (0, 300)))])
     assert find_faces(photo, detector=yunet, n_threads=1) == find_faces(photo, detector=yunet, n_threads=3)
-    first = align(photo, detect(photo, yunet)[0]).astype(int)
-    assert np.abs(align(photo, detector=yunet) - first).mean() < 5
+    main = main_faces(photo, yunet, "the photo")[0]
+    assert main.box == pytest.approx(detect(photo, yunet)[0].box, abs=3)
+    assert np.array_equal(align(photo, detector=yunet), align(photo, main))
 
 
 class Spots(SearchingDetector):

@@ -10,7 +10,9 @@ from lbpcore.compat.lbph_file import LbphSettings
 from lbpcore.compat.opencv import lbph_histograms
 from lbpcore.experiments.demo import face_crops
 from lbpcore.experiments.inversion_faces import read_lfw
-from lbpcore.inversion.neural.grids import RING, circle_odds, mirrored, root_grids
+from lbpcore.inversion.neural.grids import RING, mirrored, root_grids
+from lbpcore.inversion.neural.histogram_inverter import _are_opencvs
+from lbpcore.inversion.neural.runner import Runner
 from lbpcore.metrics import psnr, ssim
 
 FACES = face_crops(12, seed=2, size=128)
@@ -41,10 +43,13 @@ def test_every_normalisation_and_ordering_gives_the_same_faces(normalize, rng):
     assert_allclose(invert_histograms(lbp_histograms(FACES[:3], key, normalize=normalize), key), expected, atol=1)
 
 
-def test_the_histograms_show_which_pattern_made_them(rng):
-    for images in (FACES, FACES // 16, rng.integers(0, 256, FACES.shape, np.uint8), FACES[:, ::2, ::2]):
-        assert circle_odds(lbph_histograms(images, LbphSettings(), None).reshape(-1, 64, 256)).min() > 0
-        assert circle_odds(lbp_histograms(images)).max() < 0
+def test_the_histograms_of_even_one_face_show_which_pattern_made_them(rng):
+    guess, noisy = Runner("histograms", None).open(), np.uint8(0.8 * FACES + rng.uniform(0, 30, FACES.shape))
+    for images in (FACES, FACES // 8, noisy, FACES[:, ::2, ::2]):
+        assert all(
+            _are_opencvs(each.reshape(1, 64, 256), guess) for each in lbph_histograms(images, LbphSettings(), None)
+        )
+        assert not any(_are_opencvs(each[None], guess) for each in lbp_histograms(images))
 
 
 @pytest.mark.parametrize("pattern", [RING, Pattern.square()])
@@ -95,7 +100,7 @@ def test_training_and_refining_write_a_model_that_has_learnt(cli, people, tmp_pa
         tmp_path / "a.onnx",
         tmp_path / "b.onnx",
     )
-    losses = json.loads(cli(*train, "-o", first, "--steps", 20, "--json").out)["losses"]
+    losses = json.loads(cli(*train, "-o", first, "--steps", 40, "--json").out)["losses"]
     refined = json.loads(cli(*train, "-o", second, "--start", first, "--steps", 1, "--json").out)["losses"]
     assert max(losses[-1], refined[0]) < losses[0] - 0.5
     assert_allclose(*(invert_histograms(OPENCVS[0], model=model) for model in (first, second)), atol=4)

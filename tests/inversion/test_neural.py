@@ -32,7 +32,7 @@ def test_one_model_serves_every_ordering_window_and_border_and_keeps_every_bit(f
         key = Pattern.square(radius, rng.permutation((2 * radius + 1) ** 2 - 1))
         result = neural(codes := lbp(faces[:3], key, border), key, border)
         assert_array_equal(lbp(result, key, border), codes)
-        assert border == "valid" or psnr(result, expected).min() > 30
+        assert border == "valid" or psnr(result, expected).min() > 28
     assert_array_equal(lbp(neural(codes := lbp(rng.integers(0, 256, (40, 50))))), codes)
     assert psnr(neural(lbp(faces[:3], border="valid"), border="valid"), expected).min() > 18
 

@@ -41,14 +41,16 @@ def portrait() -> Array:
 def face_crops(count: int, seed: int, size: int = _SIZE) -> Array:
     """Crops of the portrait's face, each shifted, scaled and tilted at random. `size` is 32, 64 or 128."""
     image = Image.fromarray(portrait())
-    crops = []
+    crops, resampling = [], Image.Resampling.NEAREST if size == _SIZE else Image.Resampling.BICUBIC
     for dx, dy, zoom, tilt in np.random.default_rng(seed).uniform(-1, 1, (count, 4)):
         step = _FACE_SIDE / (4 * _SIZE) * 1.25**zoom * np.exp(0.35j * tilt)  # Of one pixel, as a complex number.
         corner = complex(*_FACE_CENTRE) + 12 * complex(dx, dy) - step * complex(2 * _SIZE, 2 * _SIZE)
         matrix = (step.real, -step.imag, corner.real, step.imag, step.real, corner.imag)
         crops.append(
             np.asarray(
-                image.transform((4 * _SIZE, 4 * _SIZE), Image.Transform.AFFINE, matrix).reduce(4 * _SIZE // size)
+                image.transform((4 * _SIZE, 4 * _SIZE), Image.Transform.AFFINE, matrix, resampling).reduce(
+                    4 * _SIZE // size
+                )
             )
         )
     return np.array(crops)

@@ -51,6 +51,8 @@ def state_in_bytes(contents: bytes) -> State:
     """The reverse, for the bundled model."""
     arrays = {}
     for name, (array, is_integer) in _core.model_from_bytes(contents).items():
-        arrays[name] = array.astype(np.int8 if np.abs(array).max() <= 127 else np.int64) if is_integer else array
+        arrays[name] = (
+            array.astype(np.int8 if np.abs(array).max(initial=0) <= 127 else np.int64) if is_integer else array
+        )
         arrays[name].flags.writeable = False
     return {name: kind(arrays.pop(name).item()) for name, kind in _VALUES.items()}, arrays

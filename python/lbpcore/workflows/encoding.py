@@ -40,7 +40,7 @@ def write_features(
     check_suffix(output, ".npz")
     check_writable(output, force)
     secret = optional_key(key)
-    cells, bins = recipe.apply(np.empty((0, 1, 1))).shape[1:]  # Bad settings fail here, once.
+    cells, bins = recipe._replace(border="edge").apply(np.empty((0, 1, 1))).shape[1:]  # Bad settings fail here, once.
     paths = batch.photos([folder])
     require_memory((16 if secret else 8) * len(paths) * cells * bins, f"holding the histograms of {len(paths)} images")
     found = batch.each("Counting", partial(apply_to_grey, recipe.apply, size=recipe.size), paths)

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lbpcore._arguments import Array
+from lbpcore.descriptors.histograms import lbp_histograms
 from lbpcore.descriptors.pattern import Pattern
 
 CELLS = 8
@@ -17,8 +18,6 @@ RING = Pattern.circular()
 """OpenCV's LBPH has these neighbours, in this order."""
 
 _CODES = np.arange(BINS)
-# By logistic regression, on LFW's development-training people at several sizes and exposures.
-_CIRCLE_WEIGHTS, _CIRCLE_BIAS = (1.55, -5.35, 13.8, -7.6, 1.6), -0.25
 
 
 def _directions(pattern: Pattern) -> list[int]:
@@ -55,14 +54,9 @@ def as_shares(histograms: Array) -> NDArray[np.float32]:
     return np.asarray(values / np.maximum(values.sum(axis=2, keepdims=True), 1e-30))
 
 
-def circle_odds(shares: Array) -> Array:
-    """For each face, the log odds that its codes are `RING`'s rather than the standard square's.
-
-    In both, the odd bits are the diagonals. A circle interpolates those from the bits beside them, so one is seldom set
-    while both of those are clear. How seldom depends on the ties, which the other measures stand for.
-    """
-    bits = _CODES[:, None] >> np.arange(8) & 1
-    is_alone = (bits != np.roll(bits, 1, axis=1)) & (bits != np.roll(bits, -1, axis=1))
-    kinds = [(is_alone & (bits == value))[:, parity::2].sum(axis=1) for value in (0, 1) for parity in (0, 1)]
-    rates = shares.mean(axis=1) @ np.transpose([*kinds, _CODES == BINS - 1])
-    return np.asarray(np.log(rates + 1e-4) @ _CIRCLE_WEIGHTS + _CIRCLE_BIAS)
+def agreement(grids: NDArray[np.float32], faces: NDArray[np.uint8]) -> float:
+    """The correlation between the slope that each cell's histogram tells of, and the slope in that cell of the faces."""
+    pulls = (_CODES[:, None] >> np.arange(8) & 1) @ np.exp(1j * np.pi / 4 * np.arange(8))
+    rebuilt = root_grids(lbp_histograms(faces, RING, n_threads=1), RING)
+    told, shown = (np.einsum("nbyx,b->nyx", np.square(each), pulls).ravel() for each in (grids, rebuilt))
+    return float(np.vdot(told, shown).real / (np.linalg.norm(told) * np.linalg.norm(shown) + 1e-9))

@@ -10,12 +10,12 @@ from lbpcore._runtime import Progress
 from lbpcore.descriptors.codes import Border
 from lbpcore.descriptors.pattern import Pattern
 from lbpcore.inversion.neural.crops import FACE_SIDE
-from lbpcore.inversion.neural.grids import BINS, CELLS, RING, as_shares, circle_odds, mirrored, root_grids
-from lbpcore.inversion.neural.runner import Runner
+from lbpcore.inversion.neural.grids import BINS, CELLS, RING, agreement, as_shares, mirrored, root_grids
+from lbpcore.inversion.neural.runner import Guess, Runner
 from lbpcore.storage.files import FilePath
 
 _BATCH = 8
-_VOTES = 32  # So many faces decide what a batch is.
+_VOTES = 6  # So many faces decide what a batch is.
 
 
 def reads(shape: tuple[int, ...], pattern: Pattern | None) -> bool:
@@ -29,7 +29,7 @@ def reads(shape: tuple[int, ...], pattern: Pattern | None) -> bool:
 class HistogramInverter:
     """An `Inverter` that runs the bundled network, or the one in the file `model`.
 
-    Without a pattern, a batch is taken for OpenCV's or for the standard square's, as most of its faces suggest.
+    Without a pattern, a batch is taken for OpenCV's or for the standard square's, whichever fits its faces better.
     """
 
     pattern = None
@@ -51,7 +51,7 @@ class HistogramInverter:
 
         if len(glyphs) == 0:
             return faces
-        is_opencvs = pattern is None and np.median(circle_odds(as_shares(glyphs[:: len(glyphs) // _VOTES + 1]))) > 0
+        is_opencvs = pattern is None and _are_opencvs(as_shares(glyphs[:: len(glyphs) // _VOTES + 1]), guess)
         order = RING if is_opencvs else pattern or Pattern.square()
 
         def run(first: int) -> None:
@@ -61,6 +61,12 @@ class HistogramInverter:
 
         map_parallel(run, range(0, len(glyphs), _BATCH), self._n_threads, self._progress, "Inverting")
         return faces
+
+
+def _are_opencvs(shares: Array, guess: Guess) -> bool:
+    """Read in the wrong order, histograms tell of slopes that no face has, so the network's result cannot have them."""
+    as_opencvs, as_ours = (root_grids(shares, order) for order in (RING, Pattern.square()))
+    return agreement(as_opencvs, guess(as_opencvs, None)) >= agreement(as_ours, guess(as_ours, None))
 
 
 def _in_opencvs_box(covered: Array, shares: Array) -> Array:
