@@ -74,7 +74,7 @@ class _GalleryFile(StoredTemplates):
         return list(align_files(photos, batch).values())
 
     def describe(self, faces: Sequence[Array]) -> Array:
-        return self._verifier.transform(faces)
+        return np.asarray(self._verifier.transform(faces))
 
     def match(self, faces: Array) -> tuple[Array, Array]:
         templates = self.describe(list(faces.clip(1)))

@@ -55,7 +55,7 @@ def as_shares(histograms: Array) -> NDArray[np.float32]:
 
 
 def agreement(grids: NDArray[np.float32], faces: NDArray[np.uint8]) -> float:
-    """The correlation between the slope that each cell's histogram tells of, and the slope in that cell of the faces."""
+    """The correlation between the slope that each cell's histogram tells of, and that cell's slope in the faces."""
     pulls = (_CODES[:, None] >> np.arange(8) & 1) @ np.exp(1j * np.pi / 4 * np.arange(8))
     rebuilt = root_grids(lbp_histograms(faces, RING, n_threads=1), RING)
     told, shown = (np.einsum("nbyx,b->nyx", np.square(each), pulls).ravel() for each in (grids, rebuilt))
