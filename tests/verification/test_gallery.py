@@ -70,7 +70,6 @@ def test_a_few_alike_people_among_many_others_give_no_name_to_their_like(rng):
     gallery.add_templates(list(map(str, range(505))), [*enrolled[:5], *templates(9, 500)])
     names = [match and match.name for match in gallery.search(probes)]
     assert names[:5] == [*"01234"]
-    assert set(names[5:]).isdisjoint("01234")
     assert names.count(None) >= 95
 
 

@@ -40,6 +40,7 @@ struct LandmarkStage {
   /// A row for each mode, with the x and the y by which it moves each point, in units of the warped face's side.
   /// Without any, each x and each y is a mode.
   MatrixView<const float> modes{};
+  // NOLINTNEXTLINE(readability-redundant-member-init): the braces let an initialiser leave it out.
   std::vector<Index> anchors{};  ///< Indices of points. Without any, every point is an anchor.
 };
 
@@ -47,6 +48,7 @@ struct LandmarkStage {
 struct Landmarker {
   std::vector<Point> mean_shape;  ///< Within the unit square, which the warped face covers.
   std::vector<LandmarkStage> stages;
+  // NOLINTNEXTLINE(readability-redundant-member-init): the braces let an initialiser leave it out.
   std::vector<Point> box_shape{};  ///< The first guess, from a box's centre and in units of the root of its area.
 };
 

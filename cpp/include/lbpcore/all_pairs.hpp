@@ -38,6 +38,7 @@ struct AllPairs {
   Index mated = 0;       ///< The queries that are in a genuine pair.
   Index identified = 0;  ///< Those whose best match is genuine. Ties go to the lower row.
   /// For each query, 1 plus the number of impostors that come before its best mate, or 0 if it has no mate.
+  // NOLINTNEXTLINE(readability-redundant-member-init): the braces let an initialiser leave it out.
   std::vector<Index> ranks{};
 };
 

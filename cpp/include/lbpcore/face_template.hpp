@@ -38,6 +38,7 @@ struct FaceDescriptor {
   double give = 0.03;  ///< Landmarks are not exact, so the larger this is, the less closely the bend follows them.
   /// If there are any, a weight for the x of each landmark. The weighted sum of their distances from `shape` is the log
   /// odds by which the left half counts more than the right, so that a turned head is described by its nearer half.
+  // NOLINTNEXTLINE(readability-redundant-member-init): the braces let an initialiser leave it out.
   std::vector<double> turn{};
   /// Whether a pixel of 0 lies beyond the photo's edge. A cell that has many is left to its mirror image, and if that
   /// has many too, its features are 0.

@@ -71,7 +71,7 @@ void measure_backdrop(Face face, Conditions& conditions) {
     double sum = 0;
     double squares = 0;
     for (Index pixel = 0; pixel < side * side; ++pixel) {
-      const double level = face.row(patch / 2 * side + pixel / side)[patch % 2 * (face.cols - side) + pixel % side];
+      const int level = face.row(patch / 2 * side + pixel / side)[patch % 2 * (face.cols - side) + pixel % side];
       sum += level + black;
       squares += (level + black) * (level + black);
     }

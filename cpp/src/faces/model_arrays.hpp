@@ -16,7 +16,9 @@ struct ModelArray {
   std::vector<Index> shape;
   std::vector<float> values;  ///< In row-major order.
   bool is_integer = false;
-  std::vector<double> doubles{};     ///< The same values, if they came as float64. Points and thresholds need them.
+  // NOLINTNEXTLINE(readability-redundant-member-init): the braces let an initialiser leave it out.
+  std::vector<double> doubles{};  ///< The same values, if they came as float64. Points and thresholds need them.
+  // NOLINTNEXTLINE(readability-redundant-member-init): the braces let an initialiser leave it out.
   std::vector<std::int8_t> bytes{};  ///< The same values, if they came as int8.
 };
 

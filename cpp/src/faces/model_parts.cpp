@@ -17,9 +17,9 @@ MatrixView<const float> table_named(const ModelArrays& arrays, const std::string
 }
 
 Weights weights_named(const ModelArrays& arrays, const std::string& name, std::size_t axes) {
-  const MatrixView<const float> floats = matrix_named(arrays, name, axes);
-  const std::vector<std::int8_t>& bytes = arrays.at(name).bytes;
-  return bytes.empty() ? Weights(floats) : MatrixView<const std::int8_t>{bytes.data(), floats.rows, floats.cols};
+  Weights weights = matrix_named(arrays, name, axes);
+  if (const std::vector<std::int8_t>& bytes = arrays.at(name).bytes; !bytes.empty()) weights.bytes = bytes.data();
+  return weights;
 }
 
 int whole(double value) {
