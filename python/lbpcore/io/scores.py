@@ -12,7 +12,7 @@ from typing import NamedTuple, TextIO
 import numpy as np
 from numpy.typing import NDArray
 
-from lbpcore.storage.files import check_regular
+from lbpcore.storage.files import check_regular, check_size
 
 _MAX_BYTES = 2**32
 _MAX_LINE = 2**16
@@ -39,8 +39,7 @@ class Scores(NamedTuple):
 def read_scores(path: Path, column: str | None = None) -> Scores:
     """`column` is the scores' name in the header, or their place from 1. It is needed only where that is unclear."""
     check_regular(path)
-    if path.stat().st_size > _MAX_BYTES:
-        raise ValueError(f"{path} is larger than the limit of {_MAX_BYTES:,} bytes")
+    check_size(path, _MAX_BYTES)
     try:
         with path.open(encoding="utf-8-sig") as file:
             return _Table(path, file).scores(column)

@@ -26,10 +26,14 @@ def check_regular(path: FilePath) -> None:
         raise ValueError(f"{path} is not a regular file")
 
 
-def read_limited(path: FilePath, max_bytes: int) -> bytes:
-    """The file's contents. One past the limit is refused unread."""
+def check_size(path: FilePath, max_bytes: int) -> None:
     if Path(path).stat().st_size > max_bytes:
         raise ValueError(f"{path} is larger than the limit of {max_bytes:,} bytes")
+
+
+def read_limited(path: FilePath, max_bytes: int) -> bytes:
+    """The file's contents. One past the limit is refused unread."""
+    check_size(path, max_bytes)
     return Path(path).read_bytes()
 
 

@@ -41,15 +41,16 @@ def score_files(
         new_figure()  # A missing extra should not wait for the end.
     genuine, impostor = _from_two(first, second, column) if second else _from_one(first, column)
     roc = verification(genuine, impostor, distances=distances, failed=failed)
-    if (auc := verification(genuine, impostor, distances=distances, failed="skip").auc) < _LEAST_AUC:
-        advice = "leave out --distances" if distances else "give --distances"
-        raise ValueError(
-            f"the impostors seem more alike than the genuine pairs (AUC {auc:.3f}); {advice}, or swap the two kinds"
-        )
     counts = {"genuine": len(genuine), "impostor": len(impostor)}
     failures = {
         name: int(np.count_nonzero(~np.isfinite(each))) for name, each in zip(counts, (genuine, impostor), strict=True)
     }
+    scored = verification(genuine, impostor, distances=distances, failed="skip") if any(failures.values()) else roc
+    if (auc := scored.auc) < _LEAST_AUC:
+        advice = "leave out --distances" if distances else "give --distances"
+        raise ValueError(
+            f"the impostors seem more alike than the genuine pairs (AUC {auc:.3f}); {advice}, or swap the two kinds"
+        )
     measurable = [far for far in fars or FARS if fars or far * roc.impostors[-1] >= 1]
     rates = [
         {"far": far, "threshold": float(roc.threshold_at_far(far)), "vr": roc.vr_at_far(far)} for far in measurable
