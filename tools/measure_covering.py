@@ -49,13 +49,13 @@ def read_crowds(folder: Path) -> list[Labelled]:
 
 
 @cache
-def _centerface() -> Any:
+def centerface() -> Any:
     return importlib.import_module("deface.centerface").CenterFace(backend="opencv")
 
 
 def by_deface(pixels: Array) -> Array:
     """Its detector at its default threshold of 0.2, with its default margin of 0.3 on each side."""
-    corners = _centerface()(pixels, threshold=0.2)[0][:, :4]
+    corners = centerface()(pixels, threshold=0.2)[0][:, :4]
     sizes = corners[:, 2:] - corners[:, :2]
     return np.asarray(np.hstack([corners[:, :2] - 0.3 * sizes, 1.6 * sizes])[sizes.min(axis=1, initial=1) > 0])
 
@@ -83,7 +83,7 @@ def outcome(find: Callable[[Array], Array], photo: Labelled) -> tuple[list[bool]
 def profiles(photo: Labelled) -> list[bool]:
     """Model-labelled, by CenterFace's landmarks in the photo at twice its size. A face that it misses is not one."""
     larger = np.asarray(Image.fromarray(photo.pixels).resize(tuple(2 * side for side in photo.pixels.shape[1::-1])))
-    corners, points = (each / 2 for each in _centerface()(larger, threshold=0.2))
+    corners, points = (each / 2 for each in centerface()(larger, threshold=0.2))
     centres = (corners[:, :2] + corners[:, 2:4]) / 2
     turned = np.abs(points[:, 4] - (points[:, 0] + points[:, 2]) / 2) > _PROFILE * np.abs(points[:, 2] - points[:, 0])
     return [

@@ -13,7 +13,7 @@ from lbpcore.inversion.methods import invert
 from lbpcore.inversion.ordering import recover_pattern
 
 if TYPE_CHECKING:
-    from lbpcore import compat, faces, metrics, privacy
+    from lbpcore import compat, faces, metrics, privacy, video
     from lbpcore.descriptors.transformer import LBPTransformer
     from lbpcore.inversion.coupled import CoupledDictionary
     from lbpcore.inversion.histograms import invert_histograms
@@ -23,13 +23,14 @@ if TYPE_CHECKING:
     from lbpcore.learning.ksvd import KSVD
     from lbpcore.learning.pursuit import omp
     from lbpcore.models import load, save
-    from lbpcore.privacy import Rectangle, deappear, keygen, reappear
+    from lbpcore.privacy import Rectangle, deappear, keygen, reappear, reappear_file
     from lbpcore.storage.checkpoint import Checkpoint
     from lbpcore.verification.decision import Decision
     from lbpcore.verification.face_verifier import FaceVerifier
     from lbpcore.verification.gallery import Gallery, Match
     from lbpcore.verification.grouping import group_faces
     from lbpcore.verification.lbp_faces import LBPFaces
+    from lbpcore.video import deappear_video
 
 __all__ = [
     "KSVD",
@@ -49,6 +50,7 @@ __all__ = [
     "__version__",
     "compat",
     "deappear",
+    "deappear_video",
     "faces",
     "group_faces",
     "info",
@@ -65,8 +67,10 @@ __all__ = [
     "pairwise_distances",
     "privacy",
     "reappear",
+    "reappear_file",
     "recover_pattern",
     "save",
+    "video",
 ]
 
 # These need other packages, which are slow to import, so they load on first use.
@@ -95,7 +99,10 @@ _HOMES = {
     "omp": "learning.pursuit",
     "privacy": "privacy",
     "reappear": "privacy",
+    "reappear_file": "privacy",
     "save": "models",
+    "deappear_video": "video",
+    "video": "video",
 }
 
 if not TYPE_CHECKING:

@@ -164,7 +164,7 @@ def test_a_folder_keeps_its_structure_and_carries_on_past_bad_files(cli, write, 
     for name in ("a.jpg", "a.png", "x/b.png", "y/b.png"):
         write(f"in/{name}", colour)
     image = Image.fromarray(colour)
-    for name in ("moving.gif", "moving.png", "pages.tif"):
+    for name in ("moving.png", "pages.tif"):
         image.save(f"in/{name}", save_all=True, append_images=[image.rotate(180)])
     Path("in/cut.png").write_bytes(Path("in/a.png").read_bytes()[:200])
     Path("in/text.heic").write_text("hello")
@@ -177,7 +177,6 @@ def test_a_folder_keeps_its_structure_and_carries_on_past_bad_files(cli, write, 
         "bomb.png.*exceeds",
         "cut.png",
         "floats.tif",
-        "moving.gif.*frames",
         "moving.png.*frames",
         "pages.tif.*pages",
         "text.heic",

@@ -27,10 +27,13 @@ def path(tmp_path):
 
 def test_a_sealed_file_follows_its_documented_layout(path):
     data = path.read_bytes()
-    assert data.startswith(b"LBPSEAL\n\x01")
+    assert data.startswith(b"LBPSEAL\n\x01\x00")
     assert b"Lovelace" not in data
-    secret = HKDF(SHA256(), 32, data[9:41], b"lbpcore 1 file cipher").derive(KEY)
-    path.write_bytes(AESGCM(secret).decrypt(data[41:53], data[69:], data[:69]))
+    secret = HKDF(SHA256(), 32, data[10:42], b"lbpcore 1 file cipher").derive(KEY)
+    chunks = [data[at : at + 2**20 + 16] for at in range(65, len(data), 2**20 + 16)]
+    nonces = [data[42:49] + place.to_bytes(4) + bytes([place == len(chunks) - 1]) for place in range(len(chunks))]
+    assert len(chunks) > 1
+    path.write_bytes(b"".join(AESGCM(secret).decrypt(*each, data[:65]) for each in zip(nonces, chunks, strict=True)))
     assert Gallery.load(path).names == ["Ada Lovelace"]
 
 

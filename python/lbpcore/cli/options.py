@@ -40,7 +40,7 @@ def parse_repeated_numbers(context: click.Context, option: click.Parameter, text
     return numbers
 
 
-def _together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         for option in reversed(options):
             command = option(command)
@@ -59,7 +59,7 @@ ordering = click.option(
 border = click.option(
     "--border", type=click.Choice(list(_core.Border.__members__)), default="edge", help="What lies outside the image."
 )
-inverter = _together(
+inverter = together(
     click.option(
         "--method",
         type=click.Choice(get_args(Method)),
@@ -69,7 +69,7 @@ inverter = _together(
 )
 threads = click.option("--threads", type=click.IntRange(1, 1024), help="All available cores by default.")
 force = click.option("--force", is_flag=True, help="Overwrite existing output.")
-common = _together(threads, force, as_json)
+common = together(threads, force, as_json)
 skip_existing = click.option("--skip-existing", is_flag=True, help="Skip each input whose result exists.")
 seed = click.option(
     "--seed", "random_state", type=click.IntRange(0, 2**32 - 1), default=0, help="Of all random choices."
@@ -85,7 +85,7 @@ sealing_key = click.option(
     "--key", metavar="FILE", help="From `lbpcore keygen`, for a file that is sealed or is to be."
 )
 verifier = click.option("--model", type=ANY_PATH, help="From `lbpcore train verifier`.  [default: the bundled one]")
-coding = _together(
+coding = together(
     click.option("--points", type=click.IntRange(1, 64), help="Sample a circle at this many points, not a square."),
     click.option("--radius", type=float, default=1, help="Of the circle. A square's is 1, 2 or 3: 3x3, 5x5 or 7x7."),
     click.option("--mapping", type=click.Choice(list(_core.Mapping.__members__)), default="raw", help="For a circle."),
@@ -93,7 +93,7 @@ coding = _together(
     border,
     click.option("--size", type=SIDE, help="First resize the central square to this side, as training does."),
 )
-dictionary_settings = _together(
+dictionary_settings = together(
     click.option("--radius", type=click.IntRange(1, 3), default=1, help="1, 2 or 3 for a 3x3, 5x5 or 7x7 window."),
     ordering,
     click.option("--atoms", "n_atoms", type=POSITIVE, help="The most atoms.  [default: 2048]"),
@@ -106,7 +106,7 @@ dictionary_settings = _together(
     ),
     seed,
 )
-lbp_faces_settings = _together(
+lbp_faces_settings = together(
     click.option("--clusters", "n_clusters", type=POSITIVE, default=200, help="For each component."),
     click.option("--metric", type=click.Choice(["euclidean", "l1", "cosine", "correlation"]), default="cosine"),
     click.option(

@@ -25,7 +25,15 @@ def draw_boxes(photo: Photo, labels: Sequence[Label]) -> Image.Image:
     pixels = read_shown(photo)
     image = Image.fromarray(pixels).convert("RGB")
     image.thumbnail((_SIDE, _SIDE))
-    scale = image.width / pixels.shape[1]
+    return _with_labels(image, labels, image.width / pixels.shape[1])
+
+
+def with_boxes(pixels: Array, labels: Sequence[Label]) -> Image.Image:
+    """The same at full size."""
+    return _with_labels(Image.fromarray(pixels), labels, 1)
+
+
+def _with_labels(image: Image.Image, labels: Sequence[Label], scale: float) -> Image.Image:
     draw, font = ImageDraw.Draw(image), ImageFont.load_default(max(12, max(image.size) // 50))
     for (x, y, width, height), _, colour in labels:
         draw.rectangle(

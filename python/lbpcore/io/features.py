@@ -19,7 +19,7 @@ from lbpcore.storage.files import FilePath, atomic_write
 from lbpcore.storage.keys import Key, optional_key
 from lbpcore.storage.layout import damage_named
 from lbpcore.storage.model_state import pattern_values
-from lbpcore.storage.sealed_file import is_sealed, read_sealed, seal
+from lbpcore.storage.sealed_file import is_sealed, read_sealed, sealed_chunks
 
 ZIP_START = b"PK\3\4"
 
@@ -57,7 +57,7 @@ def save_features(path: FilePath, features: Features, key: bytes | None) -> None
     with atomic_write(path, durable=key is not None, private=key is not None) as file:
         np.savez((plain := BytesIO()) if key else file, histograms=histograms, files=files, settings=settings)
         if key:
-            file.write(seal(plain.getvalue(), key))
+            file.writelines(sealed_chunks([plain.getvalue()], key))
 
 
 def load_features(path: FilePath, *, key: Key | None = None) -> Features:

@@ -2,7 +2,7 @@
 
 import cmath
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
@@ -40,6 +40,10 @@ class Cover(NamedTuple):
     def of_box(cls, box: Rectangle) -> Self:
         """A box that the user gives has no margin to give way."""
         return cls(box, box, box)
+
+    @classmethod
+    def of_face(cls, face: Face, margin: float, shape: tuple[int, ...]) -> Self:
+        return cls(*(_around(face, each, shape) for each in (margin, 0, _HEAD_MARGIN)))
 
 
 class Plan(NamedTuple):
@@ -80,14 +84,31 @@ def detectors_for(detector: Detector | None, detector_model: FilePath | None) ->
 
 def find_covers(photo: Photo, detectors: Sequence[Detector], margin: float, n_threads: int | None) -> list[Cover]:
     """From left to right."""
+    return [cover for cover, _ in scored_covers(photo, detectors, margin, n_threads)]
+
+
+def scored_covers(
+    photo: Photo, detectors: Sequence[Detector], margin: float, n_threads: int | None
+) -> list[tuple[Cover, float]]:
+    """The same, each with the detector's score."""
+    check_margin(margin)
+    pixels = read_shown(photo)
+    faces = found_by_any(detectors, lambda detector: search(pixels, detector, "cover", n_threads))
+    return sorted((Cover.of_face(face, margin, pixels.shape), face.score) for face in faces)
+
+
+def check_margin(margin: float) -> None:
     if not 0 <= real_number("margin", margin) <= 10:
         raise ValueError(f"margin={margin} must be from 0 to 10, as a share of a face's size")
-    pixels = read_shown(photo)
+
+
+def found_by_any(detectors: Sequence[Detector], find: Callable[[Detector], list[Face]]) -> list[Face]:
+    """Each face once."""
     faces: list[Face] = []
     for detector in detectors:
         earlier = FaceIndex(faces)
-        faces += [face for face in search(pixels, detector, "cover", n_threads) if not earlier.same_as(face)]
-    return sorted(Cover(*(_around(face, each, pixels.shape) for each in (margin, 0, _HEAD_MARGIN))) for face in faces)
+        faces += [face for face in find(detector) if not earlier.same_as(face)]
+    return faces
 
 
 def plan_covers(covers: Sequence[Cover], keep: Keep | None, shape: tuple[int, ...]) -> Plan:

@@ -9,7 +9,7 @@ from lbpcore._arguments import Array, whole_number
 from lbpcore.faces import Detector
 from lbpcore.images.picture import Picture
 from lbpcore.images.reading import MAX_FILE_BYTES, Contents, Photo, file_contents, name_of, read_picture
-from lbpcore.images.writing import check_fits_png, encode_png
+from lbpcore.images.writing import check_fits_png, encode_jpeg, encode_png
 from lbpcore.inversion.inverter import Inverter, Method, Model, load_inverter
 from lbpcore.privacy import glyph, sealed
 from lbpcore.privacy.boxes import Rectangle, apart, disjoint, rectangles
@@ -21,9 +21,12 @@ from lbpcore.storage.files import FilePath
 from lbpcore.storage.keys import Key, key_bytes
 from lbpcore.storage.layout import damage_named
 
+SOFTWARE = "lbpcore deappear"
+"""What a result without a payload says of itself, so that a later run knows it."""
+
 
 class Hidden(NamedTuple):
-    png: bytes
+    contents: bytes
     visible: Picture
     """What the file shows."""
     covered: list[Rectangle]
@@ -86,27 +89,32 @@ def deappear(
         raise ValueError("with boxes no face is searched for, so a detector or a margin has no use; see find_faces")
     picture = read_original(photo)
     if boxes is not None:
-        covers = [Cover.of_box(box) for box in rectangles(boxes, picture.pixels.shape)]
+        if not (covers := [Cover.of_box(box) for box in rectangles(boxes, picture.pixels.shape)]):
+            raise ValueError("there is no box to cover")
     elif not (covers := find_covers(picture, detectors_for(detector, detector_model), margin, n_threads)):
         raise ValueError(f"no face was found in {name_of(photo)}")
-    return hide(picture, secret, plan_covers(covers, keep, picture.pixels.shape), fill).png
+    return hide(picture, secret, plan_covers(covers, keep, picture.pixels.shape), fill).contents
 
 
-def read_original(photo: Photo) -> Picture:
-    """The picture to hide faces in. One that `reappear` could not give back whole is refused."""
+def read_original(photo: Photo, is_kept_apart: bool = False) -> Picture:
+    """The picture to hide faces in. One that would not come back whole is refused, unless its file is kept apart."""
     picture = read_picture(photo)
-    if picture.loss:
+    if picture.loss and not is_kept_apart:
         raise ValueError(f"{name_of(photo)} {picture.loss}")
     check_fits_png(name_of(photo), picture)
     return picture
 
 
-def fill_for(scheme: Scheme, style: Style, radius: int, per_face: bool, size: int | None) -> glyph.Settings | Style:
-    """The glyph scheme's settings, or the sealed scheme's style."""
+def check_style(style: Style) -> None:
     if style not in get_args(Style):
         raise ValueError(
             f"style={style!r} must be one of 'solid', 'soft'; a blur or a mosaic of the face can be undone"
         )
+
+
+def fill_for(scheme: Scheme, style: Style, radius: int, per_face: bool, size: int | None) -> glyph.Settings | Style:
+    """The glyph scheme's settings, or the sealed scheme's style."""
+    check_style(style)
     if scheme not in get_args(Scheme):
         raise ValueError(f"scheme={scheme!r} must be one of 'sealed', 'glyph'")
     side = 0 if size is None else whole_number("size", size, least=1, most=4096)
@@ -120,20 +128,24 @@ def fill_for(scheme: Scheme, style: Style, radius: int, per_face: bool, size: in
 
 def hide(picture: Picture, key: bytes, plan: Plan, fill: glyph.Settings | Style) -> Hidden:
     """`deappear` on what `read_original` gave. If every face is kept, the result hides nothing."""
-    if not plan.boxes and not plan.kept:
-        raise ValueError("there is no box to cover")
     salt, boxes = new_salt(), plan.boxes
     if isinstance(fill, glyph.Settings):
         # One box around two that overlap could take in a face that is kept.
         boxes = disjoint(boxes) if plan.kept or boxes != plan.covers else apart(boxes)
         visible, contents = glyph.cover(picture, boxes, key, salt, fill)
     else:
-        visible, contents = sealed.cover(picture, boxes, plan.covers if fill == "soft" else None)
+        visible, contents = sealed.painted(picture, plan, fill), sealed.hidden_pixels(picture, boxes)
     envelope = Envelope("glyph" if isinstance(fill, glyph.Settings) else "sealed", boxes, contents, salt)
     png = attach(encode_png(visible), visible.pixels, envelope, key)
     if len(png) > MAX_FILE_BYTES:
         raise ValueError(f"the result would be larger than the limit of {MAX_FILE_BYTES:,} bytes")
     return Hidden(png, visible, boxes)
+
+
+def hide_for_good(picture: Picture, plan: Plan, style: Style, as_jpeg: bool) -> Hidden:
+    """A file with no payload. The boxes are filled before anything is encoded."""
+    visible = sealed.painted(picture, plan, style)
+    return Hidden((encode_jpeg if as_jpeg else encode_png)(visible, SOFTWARE), visible, plan.boxes)
 
 
 def reappear(

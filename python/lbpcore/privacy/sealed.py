@@ -5,38 +5,46 @@ from typing import Literal, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from lbpcore._arguments import Array
 from lbpcore.images.picture import Picture
 from lbpcore.privacy.boxes import Rectangle
+from lbpcore.privacy.covers import Plan
 from lbpcore.privacy.envelope import big_endian
 from lbpcore.privacy.soft import soften
 
 Style: TypeAlias = Literal["solid", "soft"]
 
 
-def _covered(picture: Picture, boxes: list[Rectangle]) -> NDArray[np.bool_]:
+def _covered(shape: tuple[int, ...], boxes: list[Rectangle]) -> NDArray[np.bool_]:
     """A mask of the pixels' own shape, which NumPy applies without listing its places."""
-    mask = np.zeros(picture.pixels.shape, bool)
+    mask = np.zeros(shape, bool)
     for box in boxes:
         mask[box.slices] = True
     return mask
 
 
-def cover(picture: Picture, boxes: list[Rectangle], ovals: list[Rectangle] | None) -> tuple[Picture, bytes]:
-    """The picture with its boxes filled and opaque, and the pixels that were there: each once, row by row.
+def paint(pixels: Array, plan: Plan, style: Style) -> None:
+    """Fills the plan's boxes in place, and makes them opaque. `pixels` are as a `Picture` has them."""
+    colours, white = Picture(pixels).colours, Picture(pixels).white
+    for box in plan.boxes:
+        pixels[*box.slices, :colours] = white // 255 * 128
+        pixels[*box.slices, colours:] = white
+    if style == "soft":
+        soften(pixels[..., :colours], _covered(pixels.shape[:2], plan.boxes), plan.boxes, plan.covers, white)
 
-    The fill is plain grey, or with `ovals` soft.
-    """
-    visible, covered, colours = picture.pixels.copy(), _covered(picture, boxes), picture.colours
-    for box in boxes:
-        visible[*box.slices, :colours] = picture.white // 255 * 128
-        visible[*box.slices, colours:] = picture.white
-    if ovals is not None:
-        soften(visible[..., :colours], covered[..., 0], boxes, ovals, picture.white)
-    return Picture(visible, picture.space), big_endian(picture.pixels[covered]).tobytes()
+
+def painted(picture: Picture, plan: Plan, style: Style) -> Picture:
+    paint(pixels := picture.pixels.copy(), plan, style)
+    return Picture(pixels, picture.space)
+
+
+def hidden_pixels(picture: Picture, boxes: list[Rectangle]) -> bytes:
+    """Those in the boxes: each once, row by row."""
+    return big_endian(picture.pixels[_covered(picture.pixels.shape, boxes)]).tobytes()
 
 
 def uncover(picture: Picture, boxes: list[Rectangle], contents: bytes) -> Picture:
-    covered = _covered(picture, boxes)
+    covered = _covered(picture.pixels.shape, boxes)
     if len(contents) != np.count_nonzero(covered) * picture.pixels.itemsize:
         raise ValueError("its hidden pixels do not fill its boxes")
     picture.pixels[covered] = np.frombuffer(contents, picture.pixels.dtype.newbyteorder(">"))

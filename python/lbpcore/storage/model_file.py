@@ -14,7 +14,7 @@ from safetensors.numpy import load, load_file, save
 from lbpcore._arguments import Array
 from lbpcore._runtime import require_memory
 from lbpcore.storage.files import FilePath, atomic_write, check_regular
-from lbpcore.storage.sealed_file import is_sealed, read_sealed, seal
+from lbpcore.storage.sealed_file import is_sealed, read_sealed, sealed_chunks
 
 FORMAT_VERSIONS = {"FaceVerifier": 2, "Gallery": 2, "LBPFaces": 2}
 """The format in which each kind of file is written, where that is not 1. All earlier ones are read too."""
@@ -38,7 +38,7 @@ def write_model_file(
     _check_header(path, len(json.dumps(text)) + 1000 * len(arrays))
     with atomic_write(path, durable=True, private=private) as file:
         contents = save(arrays, {"lbpcore": text})
-        file.write(seal(contents, key) if key else contents)
+        file.writelines(sealed_chunks([contents], key) if key else [contents])
 
 
 def is_model_file(path: FilePath) -> bool:

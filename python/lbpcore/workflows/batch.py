@@ -75,6 +75,10 @@ class Batch:
                     self.fail(describe(error, item))
         return results
 
+    def in_turn(self, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> dict[_Item, _Result]:
+        """`each` for work that itself uses every thread, and reports its own progress."""
+        return Batch(1, None, self.fail).each("", work, items)
+
     def threads_for_each(self, items: Sequence[object]) -> int | None:
         """A lone item may use all the threads."""
         return self.n_threads if len(items) == 1 else 1

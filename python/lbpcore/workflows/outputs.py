@@ -2,16 +2,17 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from lbpcore._errors import UsageError
 from lbpcore.images.folders import start_of
-from lbpcore.images.formats import PHOTO_SUFFIXES
+from lbpcore.images.formats import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from lbpcore.images.writing import written_by
 from lbpcore.storage.files import atomic_write, remove_dead_drafts
+from lbpcore.storage.sealed_file import SEALED
 from lbpcore.workflows.batch import Batch
 
 Existing: TypeAlias = Literal["refuse", "replace", "skip"]
@@ -42,16 +43,25 @@ class Destination:
     path: Path
     existing: Existing = "refuse"
 
-    def plan(self, inputs: Sequence[Path], sources: Sequence[Path], suffixes: Sequence[str]) -> list[Task]:
-        """A task for each of `sources`, which were found among and below `inputs`. The first suffix is the usual."""
+    def plan(
+        self, inputs: Sequence[Path], sources: Sequence[Path], suffixes: Sequence[str] | Mapping[Path, Sequence[str]]
+    ) -> list[Task]:
+        """A task for each of `sources`, which were found among and below `inputs`.
+
+        `suffixes` are those that a result may have, the usual one first: for all, or for each source.
+        """
+        allowed = suffixes if isinstance(suffixes, Mapping) else dict.fromkeys(sources, suffixes)
         if self.is_file:
-            if self.path.suffix.lower() not in suffixes:
-                raise UsageError(f"{self.path} would not keep the result exactly; use {' or '.join(suffixes)}")
+            if self.path.suffix.lower() not in (first := allowed[sources[0]]):
+                raise UsageError(f"{self.path} would not keep the result exactly; use {' or '.join(first)}")
             if len(inputs) > 1 or inputs[0].is_dir():
                 raise UsageError(f"{self.path} is one file, but there are several inputs; name a folder")
             targets = [self.path]
         else:
-            targets = [self.path / f"{stem}{suffixes[0]}" for stem in _stems(inputs, sources)]
+            stems = _stems(
+                inputs, [source.with_suffix("") if source.suffix == SEALED else source for source in sources]
+            )
+            targets = [self.path / f"{stem}{allowed[source][0]}" for stem, source in zip(stems, sources, strict=True)]
         check_not_inputs(targets, sources)
         for folder in {target.parent for target in targets}:
             remove_dead_drafts(folder)
@@ -65,7 +75,7 @@ class Destination:
 
     @property
     def is_file(self) -> bool:
-        return self.path.suffix.lower() in (*PHOTO_SUFFIXES, ".npy", ".npz") and not self.path.is_dir()
+        return self.path.suffix.lower() in (*PHOTO_SUFFIXES, *VIDEO_SUFFIXES, ".npy", ".npz") and not self.path.is_dir()
 
 
 def find_sources(
@@ -94,8 +104,8 @@ def find_sources(
 
 
 def is_signed(software: str, path: Path) -> bool:
-    """Whether `encode_png` wrote the file for this `software`."""
-    return written_by(software, start_of(path, 256))
+    """Whether `encode_png` or `encode_jpeg` wrote the file for this `software`."""
+    return written_by(software, start_of(path, 2**17))  # In a JPEG file, a colour profile comes first.
 
 
 def check_suffix(path: Path, suffix: str) -> None:

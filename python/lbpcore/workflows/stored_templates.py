@@ -20,7 +20,7 @@ from lbpcore.images.resizing import fit_square, resized
 from lbpcore.inversion.neural.histogram_inverter import reads
 from lbpcore.io.features import ZIP_START, load_features
 from lbpcore.storage.model_file import is_model_file
-from lbpcore.storage.sealed_file import is_sealed, read_sealed
+from lbpcore.storage.sealed_file import is_sealed, unsealed_chunks
 from lbpcore.verification.gallery import Gallery
 from lbpcore.workflows.batch import Batch
 from lbpcore.workflows.people import align_files
@@ -55,7 +55,7 @@ class StoredTemplates(ABC):
 def open_templates(path: Path, key: bytes | None, n_threads: int | None) -> StoredTemplates:
     """The kind is known by the file's first bytes."""
     sealed = is_sealed(path)
-    if (read_sealed(path, key) if sealed else start_of(path)).startswith(ZIP_START):
+    if (next(unsealed_chunks(path, key)) if sealed and key else start_of(path)).startswith(ZIP_START):
         return _FeaturesFile(path, key, n_threads)
     return _GalleryFile(path, key, n_threads) if sealed or is_model_file(path) else _LbphFile(path, n_threads)
 

@@ -1,7 +1,7 @@
 """The one search for faces, over scales, tiles, mirror images and rotations. docs/detection.md describes it."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
@@ -23,6 +23,9 @@ Purpose: TypeAlias = Literal["cover", "name", "main", "group"]
 """To cover all that may be a face; to name every face; to find the largest, and those of like size, quickly; or to find
 those that are large enough to tell apart, in many photos."""
 
+Look: TypeAlias = Literal["full"] | int | None
+"""At a frame: every view; those of a numbered turn; or a glance."""
+
 LIKE_SIZE = 0.7
 """A face of at least this share of another's size is of like size."""
 
@@ -35,6 +38,13 @@ _GROUPED_PIXELS = 3e6  # For grouping, a larger photo is searched only from the 
 _PIXELS_PER_PROCESS = 3e6  # Scanning these takes about as long as starting one.
 _PIXELS_PER_TASK = 1e5  # Smaller views go to the pool together.
 _QUARTERS, _DIAGONALS = (90, 180, 270), (45, 135, 225, 315)
+
+_FULL_FRAME_PIXELS, _FRAME_PIXELS = 2.1e6, 0.5e6  # A smaller frame is enlarged towards these.
+_GLANCED_PIXELS = 0.35e6
+_PLAIN = 0.6  # The least score in a glance.
+_ROTATED_SHARE = 0.75
+# Turns go through the shares of the usual scale, each plain or mirrored, and at the same time through the angles.
+_TURN_SCALES, _TURN_ANGLES = ((1, False), (0.8, True), (0.7, False), (0.9, True)), (315, 90, 45, 270, 180)
 
 _CLOSE_UPS = ((30, 96, False), (50, 128, True))  # The face's size, the view's side, and whether it is mirrored.
 _WORTH_A_LOOK = 0.5  # For a sighting that is held to more than the usual score.
@@ -58,13 +68,32 @@ def check_detector(detector: Detector) -> None:
 
 def search(pixels: NDArray[np.uint8], detector: Detector, purpose: Purpose, n_threads: int | None = None) -> list[Face]:
     """The faces in a grey or RGB photo. A detector that is no `Scanner` is simply called, once, on the grey photo."""
+    return _search(pixels, detector, partial(_for_purpose, purpose, n_threads))
+
+
+def search_frame(pixels: NDArray[np.uint8], detector: Detector, look: Look) -> list[Face]:
+    """The faces to cover in a video's frame. The frames around it are searched in other ways, and make up for it."""
+
+    def scan(shown: Array, scanner: Scanner) -> list[Face]:
+        finest = 0 if look is None else _FULL_FRAME_PIXELS if look == "full" else _FRAME_PIXELS
+        job = _Search(shown, scanner, "cover", 1, finest)
+        return job.glance() if look is None else job.everything(sparing=True) if look == "full" else job.in_turn(look)
+
+    return _search(pixels, detector, scan)
+
+
+def _search(pixels: Array, detector: Detector, scan: Callable[[Array, Scanner], list[Face]]) -> list[Face]:
     if not callable(detector):
         raise TypeError(f"detector must be a function such as YuNetDetector(), not {type(detector).__name__}")
     if not (isinstance(detector, Scanner) and detector.reach.colour):
         pixels = luma(np.atleast_3d(pixels))
     if not isinstance(detector, Scanner):
         return [as_face(face, pixels.shape) for face in detector(pixels)]
-    job = _Search(pixels, detector, purpose, n_threads)
+    return scan(pixels, detector)
+
+
+def _for_purpose(purpose: Purpose, n_threads: int | None, pixels: Array, scanner: Scanner) -> list[Face]:
+    job = _Search(pixels, scanner, purpose, n_threads, 0 if purpose == "group" else _FINEST_PIXELS)
     if purpose == "group":
         return job.everything(sparing=True)
     faces = job.largest_upright() if purpose == "main" else []
@@ -74,14 +103,14 @@ def search(pixels: NDArray[np.uint8], detector: Detector, purpose: Purpose, n_th
 
 
 class _Search:
-    def __init__(self, pixels: Array, scanner: Scanner, purpose: Purpose, n_threads: int | None) -> None:
+    def __init__(self, pixels: Array, scanner: Scanner, purpose: Purpose, n_threads: int | None, finest: float) -> None:
+        """A smaller photo is enlarged towards `finest` pixels."""
         self._scanner, self._reach, self._thresholds = scanner, scanner.reach, scanner.thresholds
         self._covering, self._n_threads = purpose == "cover", n_threads
         self._scanned = 0
         self._area = pixels.shape[0] * pixels.shape[1]
         self._wants_tiny_faces = purpose != "group"
-        most = _MOST_ENLARGED if self._wants_tiny_faces else 1
-        scale = self._reach.enlarge or min(max(1, math.sqrt(_FINEST_PIXELS / self._area)), most)
+        scale = self._reach.enlarge or min(max(1, math.sqrt(finest / self._area)), _MOST_ENLARGED)
         self._pyramid = Pyramid(pixels, scale, self._reach.smallest)
 
     @property
@@ -124,6 +153,30 @@ class _Search:
         if self._wants_tiny_faces:
             sightings += self._scan(self._around_tiny_faces(sightings))
         return self._settled(sightings, {0, *others})
+
+    def glance(self) -> list[Face]:
+        """The plain faces of the small upright levels, with no close-ups."""
+        least = max(_PLAIN, self._thresholds.covering) if self._thresholds else -math.inf
+        sightings = self._scan_levels([(Pose(), self._small(self._pyramid.levels[1:]))])
+        return distinct(
+            face for face in _best_first(sightings) if face.score >= least and _shows(face, *self._pyramid.shape[::-1])
+        )
+
+    def in_turn(self, turn: int) -> list[Face]:
+        """A part of `everything`, which differs from turn to turn."""
+        share, mirrored = _TURN_SCALES[turn % len(_TURN_SCALES)]
+        plan = [(Pose(mirrored=mirrored), self._scaled(share))]
+        if self._reach.rotate:
+            plan += [(Pose(_TURN_ANGLES[turn % len(_TURN_ANGLES)]), self._small(self._scaled(_ROTATED_SHARE)))]
+        return self._settled(self._scan_levels(plan), {0})
+
+    def _scaled(self, share: float) -> list[Level]:
+        return [level._replace(scale=share * level.scale) for level in self._pyramid.levels]
+
+    def _small(self, levels: list[Level]) -> list[Level]:
+        return [level for level in levels if self._area * level.scale**2 <= _GLANCED_PIXELS] or self._pyramid.levels[
+            -1:
+        ]
 
     def _within(self, levels: list[Level], pixels: float) -> list[Level]:
         """All the levels if the finest has at most so many pixels, and else all but that."""

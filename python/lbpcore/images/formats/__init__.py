@@ -35,6 +35,9 @@ _FORMATS = (
 )
 PHOTO_SUFFIXES = tuple(suffix for each in _FORMATS for suffix in each.suffixes.split())
 
+VIDEO = "is a video, not a photo"
+VIDEO_SUFFIXES = tuple(".3gp .3g2 .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .webm .wmv".split())  # noqa: SIM905
+
 # For what is not read: the reason, a signature, and suffixes. Most raw files are TIFF files, whose decoder knows them.
 _REFUSED = (
     (
@@ -44,9 +47,9 @@ _REFUSED = (
         ".rwl .sr2 .srf .srw .x3f",
     ),
     (
-        "is a video, and lbpcore reads photos only",
+        VIDEO,
         rb"....ftyp(?:iso|mp4|qt  |3g|M4V|avc1)|\x1a\x45\xdf\xa3|RIFF....AVI ",
-        ".3gp .3g2 .avi .flv .m2ts .m4v .mkv .mov .mp4 .mpeg .mpg .mts .ogv .webm .wmv",
+        " ".join(VIDEO_SUFFIXES),
     ),
 )
 _OTHER_PICTURE_SUFFIXES = ".bpg .dcm .dds .exr .hdr .ico .jxr .pcx .pfm .psb .psd .qoi .sgi .tga .wdp .xcf"
