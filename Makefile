@@ -14,14 +14,22 @@ SITE = $$($(BIN)/python -c "import sysconfig; print(sysconfig.get_path('purelib'
 demo: $(VENV)/installed
 	$(BIN)/lbpcore demo --force
 
-test: $(VENV)/installed $(VENV)/test.group $(VENV)/training.group $(VENV)/weights.group
+test: $(VENV)/installed $(VENV)/test.group $(VENV)/training.group $(VENV)/weights.group $(VENV)/browser
 	$(BIN)/pytest
+
+# The review page is tested in the system's Chromium, in Debian's where that can be installed, or else in Playwright's.
+$(VENV)/browser: $(VENV)/test.group
+	command -v chromium \
+	  || { [ -w /var/lib/dpkg ] && apt-get update -qq && apt-get install -qq --yes --no-install-recommends chromium; } \
+	  || $(BIN)/playwright install chromium
+	touch $@
 
 FLOOR_TESTS := $(filter-out %/compat %/packaging %/test_docs.py %/test_process.py %/__pycache__,$(wildcard tests/*))
 
-# The drop-ins' tests need their newest peers, and the rest that are left out need a compiler.
+# The drop-ins' tests need their newest peers, and the rest that are left out need a compiler or a browser.
 test-floors: build/floors/ready
-	build/floors/bin/pytest -W ignore::DeprecationWarning -m "not builds and not trains" $(FLOOR_TESTS)
+	build/floors/bin/pytest -W ignore::DeprecationWarning -m "not builds and not trains" \
+	  --ignore tests/review/test_page.py $(FLOOR_TESTS)
 
 test-cpp: $(VENV)/installed $(VENV)/test.group
 	$(BIN)/pytest -m builds tests/packaging/test_source_build.py

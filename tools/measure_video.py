@@ -1,4 +1,4 @@
-"""Measures how often `deappear` covers the faces in videos, beside deface. docs/video.md has the protocol and the figures."""
+"""Measures how often `deappear` covers the faces in videos, beside deface. docs/video.md has the protocol."""
 
 import argparse
 import json

@@ -13,6 +13,7 @@ MODULES = {
     "lbpcore.faces": None,
     "lbpcore.metrics": None,
     "lbpcore.privacy": ["find_faces", "save_key"],
+    "lbpcore.video": ["find_tracks"],
     "lbpcore.compat.skimage": ["local_binary_pattern"],
     "lbpcore.compat.opencv": ["LBPHFaceRecognizer"],
 }

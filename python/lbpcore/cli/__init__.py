@@ -18,7 +18,7 @@ from lbpcore.cli.reporting import complain
     cls=LazyGroup,
     summaries={
         "audit": ("audit", "Show the faces that a file of templates gives away."),
-        "deappear": ("privacy", "Hide the faces in photos."),
+        "deappear": ("privacy", "Hide the faces in photos and videos."),
         "demo": ("demo", "Run the inverters on a bundled portrait."),
         "encode": ("encode", "Turn images into LBP glyphs."),
         "enroll": ("people", "Add people to a gallery, remove them, or list them."),
@@ -31,6 +31,7 @@ from lbpcore.cli.reporting import complain
         "keygen": ("keygen", "Write a new key for hiding faces and sealing files."),
         "pack": ("pack", "Turn a folder of photos into one array of faces."),
         "reappear": ("privacy", "Bring back the faces that deappear hid."),
+        "review": ("review", "Check and mend the covers in a browser, and save."),
         "scores": ("scores", "Measure a verifier from files of its scores."),
         "sort": ("sort", "Group photos by person, with no labels."),
         "train": ("train", "Train a model on a folder of images."),

@@ -144,7 +144,7 @@ class Video:
                 file.seek(max(0, self.path.stat().st_size - 64))
                 if not file.read().rstrip(b"\0\r\n").endswith(b"\0;"):
                     raise ValueError("it is cut short")
-        elif end < (stated := (container.duration or 0) / 1e6) - max(_SLACK_SECONDS, 2 / self.rate):
+        elif end < (stated := (container.duration or 0) / 1e6) - max(_SLACK_SECONDS, 2 / float(self.rate)):
             raise ValueError(f"it is cut short: it ends after {end:.1f} of its {stated:.1f} seconds")
 
     def _frame(self, decoded: Any, pts: int, reformatter: Any, deep: bool) -> Frame:

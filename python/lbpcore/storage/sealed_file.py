@@ -1,7 +1,7 @@
 """A whole file under a key, in authenticated chunks. docs/privacy.md gives its layout.
 
-It is the STREAM construction of Hoang, Reyhanitabar, Rogaway and Vizár: each chunk's nonce has its place, and whether it
-is the last, so none can be dropped, repeated or moved.
+It is the STREAM construction of Hoang, Reyhanitabar, Rogaway and Vizár: each chunk's nonce has its place, and whether
+it is the last, so none can be dropped, repeated or moved.
 """
 
 import struct

@@ -19,7 +19,7 @@ from lbpcore.images.video import Frame, Video
 from lbpcore.images.video_writing import MUXERS, write_video
 from lbpcore.privacy import sealed
 from lbpcore.privacy.boxes import rectangles
-from lbpcore.privacy.covers import MARGIN, Cover, check_margin, detectors_for, plan_covers
+from lbpcore.privacy.covers import MARGIN, Cover, Plan, check_margin, detectors_for, plan_covers
 from lbpcore.privacy.hiding import SOFTWARE, check_style
 from lbpcore.privacy.originals import shared_copy
 from lbpcore.privacy.sealed import Style
@@ -103,6 +103,10 @@ class Painter:
         own = [(Cover.of_box(box), 0) for box in rectangles(self.boxes, shape)]
         return [(Cover.of_face(face, self.margin, shape), number) for face, number in tracks.faces_in(frame)] + own
 
+    def plan(self, covers: Sequence[tuple[Cover, int]]) -> Plan:
+        kept = [place for place, (_, number) in enumerate(covers, 1) if number in self.keep]
+        return plan_covers([cover for cover, _ in covers], kept, self.video.shape)
+
     def write(
         self,
         file: BinaryIO,
@@ -128,8 +132,7 @@ class Painter:
         write_video(file, suffix, self.video, edit, audio=self.audio, comment=SOFTWARE, threads=thread_count(n_threads))
 
     def _paint(self, pixels: Array, covers: Sequence[tuple[Cover, int]], numbered: bool) -> None:
-        kept = [place for place, (_, number) in enumerate(covers, 1) if number in self.keep]
-        sealed.paint(pixels, plan_covers([cover for cover, _ in covers], kept, pixels.shape), self.style)
+        sealed.paint(pixels, self.plan(covers), self.style)
         if numbered:
             labels = [
                 Label(cover.whole, str(number or ""), "red" if number in self.keep else "lime")

@@ -70,16 +70,17 @@ class _Doubts:
             if any(abs(other.centre - face.centre) < _CROSSING * (other.size + face.size) / 2 for other in others):
                 self.crossings[trail].append(index)
         self._known = {trail: self._known[trail] for trail in living if trail in self._known}
-        # The verifier takes a few milliseconds, so a calm face is verified only in the frames that are looked at closely.
+        # The verifier takes milliseconds, so a calm face is verified only in frames that are looked at closely.
         due = [
             trail
             for trail in living
             if trail.follower.unseen_steps == 0 and trail.follower.face.size >= _LEAST_VERIFIED
             if moment.look is not None or trail.follower.likeness < _CALM_LIKENESS or trail not in self._known
         ]
-        grey = read_grey_bytes(moment.pixels) if due else None
-        for trail in due:
-            self._verify(index, trail, self._verifier.transform(align(grey, trail.follower.face)))
+        if due:
+            grey = read_grey_bytes(moment.pixels)
+            for trail in due:
+                self._verify(index, trail, self._verifier.transform(align(grey, trail.follower.face)))
 
     @cached_property
     def _verifier(self) -> Any:
@@ -97,7 +98,8 @@ class _Doubts:
 
 def _numbered(trails: Sequence[Trail], doubts: _Doubts) -> Array:
     """Every step, with tracks numbered by their first frame and then from the left."""
-    tracks, others = [], [np.empty(0, STEP)]
+    tracks: list[Array] = []
+    others = [np.empty(0, STEP)]
     for trail in trails:
         rows = np.frombuffer(trail.rows, np.float32).reshape(-1, FIELDS)
         steps = np.zeros(len(rows), STEP)

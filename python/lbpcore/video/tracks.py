@@ -62,6 +62,13 @@ class Tracks:
         return int(self.steps["track"].max(initial=0))
 
     def __iter__(self) -> Iterator[Track]:
+        return iter(self.listed)
+
+    @cached_property
+    def listed(self) -> list[Track]:
+        return list(self._tracks())
+
+    def _tracks(self) -> Iterator[Track]:
         ordered = self.steps[np.argsort(self.steps["track"], kind="stable")]
         bounds = np.searchsorted(ordered["track"], np.arange(1, len(self) + 1))
         for number, steps in enumerate(np.split(ordered, bounds)[1:], 1):

@@ -13,7 +13,7 @@ from lbpcore.video.motion import Move, Still
 from lbpcore.video.sightings import Moment
 
 FIELDS = 8
-"""Of a step in `Trail.rows`: the frame, the box, the angle, the score if it was seen, and the likeness to the step before."""
+"""Of a step in `Trail.rows`: the frame, the box, the angle, any score, and the likeness to the step before."""
 
 _PATIENCE, _DOUBTFUL_PATIENCE = 2.0, 1.0  # Seconds for which a face that is not seen is followed.
 _COASTING = 0.3  # The same for one that the picture no longer shows, which goes on as it last moved.
@@ -26,7 +26,7 @@ _MOST_SHRINKAGE = 0.9  # A face that is partly hidden is seen with too small a b
 
 
 class _Past(NamedTuple):
-    index: int
+    frame: int
     seconds: float
     still: Still
     move: Move | None
@@ -143,7 +143,7 @@ class Tracker:
             backwards.step(later.still, earlier.still, -later.move.shift, earlier.seconds)
             if backwards.is_over(earlier.still, earlier.seconds) or _is_within(backwards.face, earlier.faces):
                 break
-            steps.append((earlier.index, backwards.face, backwards.likeness, backwards.velocity))
+            steps.append((earlier.frame, backwards.face, backwards.likeness, backwards.velocity))
             earlier.faces.add(backwards.face)
             later = earlier
         trail = Trail(_Follower(face, now.seconds, face.score, -steps[0][3] if steps else 0j))

@@ -174,9 +174,8 @@ class _Search:
         return [level._replace(scale=share * level.scale) for level in self._pyramid.levels]
 
     def _small(self, levels: list[Level]) -> list[Level]:
-        return [level for level in levels if self._area * level.scale**2 <= _GLANCED_PIXELS] or self._pyramid.levels[
-            -1:
-        ]
+        small = [level for level in levels if self._area * level.scale**2 <= _GLANCED_PIXELS]
+        return small or self._pyramid.levels[-1:]
 
     def _within(self, levels: list[Level], pixels: float) -> list[Level]:
         """All the levels if the finest has at most so many pixels, and else all but that."""
