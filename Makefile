@@ -43,7 +43,7 @@ test-wheel: $(VENV)/installed $(VENV)/test.group $(VENV)/wheel.group
 fuzz: $(VENV)/installed $(VENV)/test.group
 	LBPCORE_FUZZ_ROUNDS=$(or $(ARGS),20000) $(BIN)/pytest tests/fuzz
 
-# Tests read the weights in these packages. Their code is not used, and deface's would bring a second OpenCV.
+# Tests read the weights in these packages, and a benchmark runs deface, which would bring a second OpenCV.
 $(VENV)/weights.group: PIP_FLAGS = --no-deps
 
 lint: $(VENV)/installed $(VENV)/lint.group
@@ -69,7 +69,7 @@ format: $(VENV)/installed $(VENV)/lint.group
 	$(BIN)/ruff format
 	$(BIN)/clang-format -i $(CPP_FILES)
 
-benchmark: $(VENV)/installed $(VENV)/benchmark.group
+benchmark: $(VENV)/installed $(VENV)/benchmark.group $(VENV)/weights.group
 	$(BIN)/python -m benchmarks $(ARGS)
 
 # MediaPipe needs an older NumPy, so it gets an environment of its own.

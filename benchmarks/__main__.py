@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import lbpcore
-from benchmarks import circular, data, distances, faces, histograms, inversion, kmeans, ksvd, lbp, pursuit, small
+from benchmarks import circular, data, distances, faces, histograms, inversion, kmeans, ksvd, lbp, pursuit, small, video
 from benchmarks.harness import Row, configure, duration
 from benchmarks.sweep import clustering, coding, commands, cpp, images, neighbours, race, scores
 
@@ -21,6 +21,7 @@ SUITES: dict[str, Callable[[Path], Iterator[Row]]] = {
     "kmeans": kmeans.rows,
     "inversion": inversion.rows,
     "faces": faces.rows,
+    "video": video.rows,
     "small": small.rows,
     **{
         f"sweep-{module.__name__.split('.')[-1]}": partial(race.rows, module.cases)

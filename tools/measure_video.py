@@ -5,6 +5,7 @@ import json
 import tempfile
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -55,10 +56,10 @@ def model_labelled(pixels: Array) -> Array:
     return np.asarray(boxes[boxes[:, 2] >= _LEAST_WIDTH])
 
 
-def counts(path: Path, labels: Sequence[Array] | None) -> Array:
+def counts(path: Path, labels: Sequence[Array] | None, every: int = 1) -> Array:
     """The faces over all frames, those that lbpcore covers, and those that deface covers."""
     tracks, total = find_tracks(path, n_threads=1), np.zeros(3, int)
-    for index, frame in enumerate(Video(path).frames()):
+    for index, frame in islice(enumerate(Video(path).frames()), 0, None, every):
         pixels = np.ascontiguousarray(frame.pixels)
         if len(boxes := labels[index] if labels else model_labelled(pixels)):
             ours = [Cover.of_face(face, MARGIN, pixels.shape).whole for face, _ in tracks.faces_in(index)]
@@ -90,13 +91,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("videos", type=Path, nargs="*", help="clips, whose faces CenterFace labels")
     parser.add_argument("--crowds", type=Path, help="a folder of photos to pan over, with boxes.csv")
+    parser.add_argument("--every", type=int, default=1, help="label only every so many of a clip's frames")
     options = parser.parse_args()
     if options.crowds:
         totals = map_parallel(counts_in_pan, read_crowds(options.crowds), None, per_process=1)
         for name, first in (("pans that were tuned on", 0), ("the other pans", 1)):
             report(name, np.sum(totals[first::2], axis=0))
     for path in options.videos:
-        report(path.name, counts(path, None))
+        report(path.name, counts(path, None, options.every))
 
 
 if __name__ == "__main__":

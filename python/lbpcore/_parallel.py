@@ -1,9 +1,11 @@
 """The one worker pool. It is a pool of threads; for work that holds the GIL, each thread drives a process."""
 
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections import deque
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
+from itertools import islice
 from typing import TypeVar
 
 from lbpcore._runtime import Progress, progress_callback, thread_count
@@ -29,6 +31,21 @@ def map_parallel(
         return [outcome.result() for outcome in each]
 
 
+def map_stream(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], n_threads: int | None, most_ahead: int
+) -> Iterator[_Result]:
+    """The same for more items than fit in memory. The pool works on while the caller uses a result."""
+    if thread_count(n_threads) == 1:
+        yield from map(work, items)
+        return
+    with _pool(thread_count(n_threads)) as pool:
+        futures = (pool.submit(work, item) for item in items)
+        ahead = deque(islice(futures, most_ahead))
+        while ahead:
+            yield ahead.popleft().result()
+            ahead.extend(islice(futures, 1))
+
+
 def outcomes(
     work: Callable[[_Item], _Result],
     items: Sequence[_Item],
@@ -49,8 +66,7 @@ def outcomes(
         if workers <= 1:
             futures = map(partial(_run_here, work), items)
         else:
-            pool = ThreadPoolExecutor(workers)
-            stack.callback(pool.shutdown, cancel_futures=True)
+            pool = stack.enter_context(_pool(workers))
             if per_process:
                 from lbpcore._workers import Crew
 
@@ -61,6 +77,15 @@ def outcomes(
             if report:
                 report(done, len(items))
             yield future
+
+
+@contextmanager
+def _pool(workers: int) -> Iterator[ThreadPoolExecutor]:
+    pool = ThreadPoolExecutor(workers)
+    try:
+        yield pool
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def _run_here(work: Callable[[_Item], _Result], item: _Item) -> Future[_Result]:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import chain, islice, pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from lbpcore._arguments import Array
-from lbpcore._parallel import map_parallel
+from lbpcore._parallel import map_stream
 from lbpcore._runtime import thread_count
 from lbpcore.faces import Detector, Face
 from lbpcore.faces.detection.search import Look, search_frame
@@ -17,7 +17,7 @@ from lbpcore.privacy.covers import found_by_any
 from lbpcore.video.motion import Move, Still, is_cut
 
 _SECONDS_BETWEEN_LOOKS = 0.15
-_FRAMES_PER_THREAD, _MOST_BATCH_PIXELS = 15, 70_000_000
+_FRAMES_PER_THREAD, _MOST_PIXELS_AHEAD = 15, 70_000_000
 
 
 class Moment(NamedTuple):
@@ -35,10 +35,8 @@ class Moment(NamedTuple):
 
 def searched_frames(video: Video, detectors: Sequence[Detector], n_threads: int | None) -> Iterator[Moment]:
     """Every frame in order, with its faces. They do not depend on the number of threads."""
-    count = min(_FRAMES_PER_THREAD * thread_count(n_threads), max(2, _MOST_BATCH_PIXELS // int(np.prod(video.size))))
-    moments = _with_looks(_moments(video))
-    while batch := list(islice(moments, count)):
-        yield from map_parallel(partial(_searched, detectors), batch, n_threads)
+    count = min(_FRAMES_PER_THREAD * thread_count(n_threads), max(2, _MOST_PIXELS_AHEAD // int(np.prod(video.size))))
+    yield from map_stream(partial(_searched, detectors), _with_looks(_moments(video)), n_threads, count)
 
 
 def _moments(video: Video) -> Iterator[Moment]:
