@@ -21,7 +21,7 @@ _LEAST_STEPS = 3  # However slow the frames come.
 _MOST_FRAMES_KEPT = 150
 _LEAST_LIKENESS = 0.55
 _GROWTH = 1.03  # Of a box, for each step that it coasts.
-_SLACK = 1.1  # A frame is searched in fewer ways than a photo, so its boxes are less sure.
+_SLACK = 1.2  # A frame is searched in fewer ways than a photo, so its boxes are less sure.
 _MOST_SHRINKAGE = 0.9  # A face that is partly hidden is seen with too small a box.
 
 

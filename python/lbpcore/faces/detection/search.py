@@ -76,7 +76,7 @@ def search_frame(pixels: NDArray[np.uint8], detector: Detector, look: Look) -> l
 
     def scan(shown: Array, scanner: Scanner) -> list[Face]:
         finest = 0 if look is None else _FULL_FRAME_PIXELS if look == "full" else _FRAME_PIXELS
-        job = _Search(shown, scanner, "cover", 1, finest)
+        job = _Search(shown, scanner, "cover", 1, finest, trusts_cut_faces=True)
         return job.glance() if look is None else job.everything(sparing=True) if look == "full" else job.in_turn(look)
 
     return _search(pixels, detector, scan)
@@ -103,8 +103,20 @@ def _for_purpose(purpose: Purpose, n_threads: int | None, pixels: Array, scanner
 
 
 class _Search:
-    def __init__(self, pixels: Array, scanner: Scanner, purpose: Purpose, n_threads: int | None, finest: float) -> None:
-        """A smaller photo is enlarged towards `finest` pixels."""
+    def __init__(
+        self,
+        pixels: Array,
+        scanner: Scanner,
+        purpose: Purpose,
+        n_threads: int | None,
+        finest: float,
+        trusts_cut_faces: bool = False,
+    ) -> None:
+        """A smaller photo is enlarged towards `finest` pixels.
+
+        In a video, faces often come only half into the frame. With `trusts_cut_faces`, no close-up lowers their score.
+        """
+        self._trusts_cut_faces = trusts_cut_faces
         self._scanner, self._reach, self._thresholds = scanner, scanner.reach, scanner.thresholds
         self._covering, self._n_threads = purpose == "cover", n_threads
         self._scanned = 0
@@ -251,7 +263,13 @@ class _Search:
 
         views = chain.from_iterable(map(close_ups, faces))
         seen = iter(self._scan_each(views))
-        return [_revised(face, list(islice(seen, len(_CLOSE_UPS)))) for face in faces]
+        revised = (_revised(face, list(islice(seen, len(_CLOSE_UPS)))) for face in faces)
+        return [
+            replace(new, score=max(old.score, new.score))
+            if self._trusts_cut_faces and _is_cut(old, *self._pyramid.shape[::-1])
+            else new
+            for old, new in zip(faces, revised, strict=True)
+        ]
 
 
 def _is_clear_and_whole(face: Face, sightings: FaceIndex) -> bool:
