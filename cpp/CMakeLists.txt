@@ -32,6 +32,8 @@ add_library(lbpcore STATIC
   src/faces/warp.cpp
   src/histogram/counting.cpp
   src/histogram/histogram.cpp
+  src/histogram/label_counting.cpp
+  src/histogram/windows.cpp
   src/inversion/envelope.cpp
   src/inversion/inversion.cpp
   src/inversion/links.cpp
@@ -48,11 +50,14 @@ add_library(lbpcore STATIC
   src/ksvd/replacement.cpp
   src/ksvd/start.cpp
   src/ksvd/streaming.cpp
+  src/lbp/coding.cpp
   src/lbp/lbp.cpp
   src/lbp/necklaces.cpp
   src/lbp/pattern.cpp
   src/lbp/sampling.cpp
   src/lbp/tile_coder.cpp
+  src/lbp/variant_coder.cpp
+  src/lbp/variants.cpp
   src/metrics/all_pairs.cpp
   src/metrics/fidelity.cpp
   src/search/neighbors.cpp

@@ -56,6 +56,24 @@ def test_codes_are_the_same_in_any_chunks(pattern, border, shape, chunks):
     assert lazy.shape == lbp(image, pattern, border).shape
 
 
+@pytest.mark.parametrize("border", ["reflect", "zero", "valid"])
+def test_volumes_variants_labels_and_windows_equal_the_local_ones(border, rng):
+    volumes, labels = rng.integers(0, 99, (2, 9, 20, 4), np.uint8), rng.integers(0, 4, (9, 20, 4))
+    cube, masked = Pattern.cube(18, "count", spacing=(3, 1, 1)), np.ma.masked_less(volumes, 30)
+    calls = [
+        lambda lazy: lbp(lazy(volumes), cube, border),
+        lambda lazy: lbp(lazy(volumes), cube, border, variant="clbp", channel_axis=0),
+        lambda lazy: lbpcore.local_variance(lazy(volumes), cube, border),
+        lambda lazy: lbp_histograms(lazy(volumes), cube, labels=lazy(labels), border=border),
+        lambda lazy: lbpcore.lbp_top(lazy(masked), grid=2, border=border),
+        lambda lazy: lbpcore.lbp_windows(lazy(volumes[0]), window=3, border=border, channel_axis=-1),
+    ]
+    for call in calls:
+        result = call(lambda array: da.from_array(array, 3))
+        assert_array_equal(result.compute(scheduler="sync"), call(lambda array: array), strict=True)
+        assert result.shape == call(lambda array: array).shape
+
+
 def test_codes_histograms_and_pursuits_on_a_cluster_equal_the_local_ones(client, rng, rows):
     colour = np.dstack([portrait(), portrait().T, ~portrait()])
     lazy, mask = da.from_array(colour, (200, 509, 2)), rng.random((512, 512)) < 0.5

@@ -2,7 +2,7 @@ find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
 find_package(pybind11 REQUIRED CONFIG)
 
 pybind11_add_module(_core NO_EXTRAS distance.cpp execution.cpp faces.cpp histogram.cpp inversion.cpp
-                    kmeans.cpp lbp.cpp learning.cpp metrics.cpp module.cpp verdict.cpp)
+                    kmeans.cpp lbp.cpp learning.cpp metrics.cpp numbers.cpp module.cpp verdict.cpp)
 target_link_libraries(_core PRIVATE lbpcore::lbpcore)
 target_include_directories(_core PRIVATE ${PROJECT_SOURCE_DIR}/cpp/src)
 target_compile_definitions(_core PRIVATE LBPCORE_VERSION="${PROJECT_VERSION}")

@@ -21,6 +21,7 @@ void bind_kmeans(py::module_& module);
 void bind_lbp(py::module_& module);
 void bind_learning(py::module_& module);
 void bind_metrics(py::module_& module);
+void bind_numbers(py::module_& module);
 void bind_verdict(py::module_& module);
 
 /// The distance in elements along `axis`.

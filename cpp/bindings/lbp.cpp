@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "bindings.hpp"
@@ -5,40 +6,65 @@
 namespace lbpcore::bindings {
 namespace {
 
-using Pairs = std::vector<std::pair<double, double>>;
+/// (dy, dx), or (dz, dy, dx).
+using Coordinates = std::vector<double>;
 
-Pattern from_pairs(const Pairs& pairs, Mapping mapping) {
-  std::vector<Offset> offsets;
-  offsets.reserve(pairs.size());
-  for (const auto& [dy, dx] : pairs) offsets.push_back({dy, dx});
-  return Pattern::from_offsets(std::move(offsets), mapping);
+Offset offset_from(const Coordinates& each) {
+  return each.size() == 3 ? Offset{each[1], each[2], each[0]} : Offset{each.at(0), each.at(1)};
 }
 
-Pairs to_pairs(const Pattern& pattern) {
-  Pairs pairs;
-  for (const Offset offset : pattern.offsets()) pairs.emplace_back(offset.dy, offset.dx);
-  return pairs;
+Pattern from_coordinates(const std::vector<Coordinates>& all, Mapping mapping) {
+  std::vector<Offset> offsets(all.size());
+  std::transform(all.begin(), all.end(), offsets.begin(), offset_from);
+  const Pattern pattern = Pattern::from_offsets(std::move(offsets), mapping);
+  return all[0].size() == 3 ? pattern.for_volumes() : pattern;
 }
 
+template <typename Along>
+py::tuple along_axes(const Pattern& pattern, Along each) {
+  if (pattern.is_for_volumes()) return py::make_tuple(each.dz, each.dy, each.dx);
+  return py::make_tuple(each.dy, each.dx);
+}
+
+py::list offsets_of(const Pattern& pattern) {
+  py::list offsets;
+  for (const Offset offset : pattern.offsets()) offsets.append(along_axes(pattern, offset));
+  return offsets;
+}
+
+/// The planes of a variant follow each other along the first axis.
 template <typename Code, typename Pixel>
-py::array code_as(ImageBatch<const Pixel> images, const Pattern& pattern, const LbpOptions& options) {
-  return filled<Code>(images.count, coded_size({images.height, images.width}, pattern, options.border),
-                      options.execution, [&](ImageBatch<Code> out) { lbp(images, pattern, out, options); });
+py::array code_as(ImageBatch<const Pixel> images, const Pattern& pattern, const Variant& variant,
+                  const LbpOptions& options) {
+  return filled<Code>(variant.planes() * coded_count(images.count, pattern, options),
+                      coded_size({images.height, images.width}, pattern, variant, options.border), options.execution,
+                      [&](ImageBatch<Code> out) { variant_codes(images, pattern, variant, out, options); });
 }
 
 template <typename Pixel>
-py::array code(const Array<Pixel>& images, const Pattern& pattern, Border border, const Execution& execution) {
-  const LbpOptions options{border, execution};
+py::array code(const Array<Pixel>& images, Index depth, const Pattern& pattern, const Variant& variant, Border border,
+               const Execution& execution) {
+  const LbpOptions options{border, execution, depth};
   switch (pattern.code_bytes()) {
     case 1:
-      return code_as<std::uint8_t>(image_batch(images), pattern, options);
+      return code_as<std::uint8_t>(image_batch(images), pattern, variant, options);
     case 2:
-      return code_as<std::uint16_t>(image_batch(images), pattern, options);
+      return code_as<std::uint16_t>(image_batch(images), pattern, variant, options);
     case 4:
-      return code_as<std::uint32_t>(image_batch(images), pattern, options);
+      return code_as<std::uint32_t>(image_batch(images), pattern, variant, options);
     default:
-      return code_as<std::uint64_t>(image_batch(images), pattern, options);
+      return code_as<std::uint64_t>(image_batch(images), pattern, variant, options);
   }
+}
+
+template <typename Pixel>
+py::array variances(const Array<Pixel>& array, Index depth, const Pattern& pattern, Border border,
+                    const Execution& execution) {
+  const ImageBatch<const Pixel> images = image_batch(array);
+  const LbpOptions options{border, execution, depth};
+  return filled<double>(coded_count(images.count, pattern, options),
+                        coded_size({images.height, images.width}, pattern, border), execution,
+                        [&](ImageBatch<double> out) { local_variance(images, pattern, out, options); });
 }
 
 template <typename Pixel>
@@ -62,7 +88,19 @@ void bind_lbp(py::module_& module) {
       .value("raw", Mapping::raw)
       .value("uniform", Mapping::uniform)
       .value("rotation", Mapping::rotation)
-      .value("rotation_uniform", Mapping::rotation_uniform);
+      .value("rotation_uniform", Mapping::rotation_uniform)
+      .value("count", Mapping::count);
+  py::enum_<Variant::Kind>(module, "VariantKind")
+      .value("lbp", Variant::Kind::lbp)
+      .value("ltp", Variant::Kind::ltp)
+      .value("clbp", Variant::Kind::clbp)
+      .value("var", Variant::Kind::var)
+      .value("mrelbp", Variant::Kind::mrelbp);
+  py::class_<Variant>(module, "Variant")
+      .def(py::init<Variant::Kind, std::optional<double>, std::vector<std::vector<double>>>())
+      .def_property_readonly("planes", &Variant::planes)
+      .def("reach", [](const Variant& own, const Pattern& pattern) { return along_axes(pattern, own.reach(pattern)); })
+      .def("histogram_parts", &Variant::histogram_parts);
   using Method = compat::SkimageMethod;
   py::enum_<Method>(module, "SkimageMethod")
       .value("default", Method::raw)
@@ -73,16 +111,24 @@ void bind_lbp(py::module_& module) {
   py::class_<Pattern>(module, "Pattern")
       .def_static("square", &Pattern::square)
       .def_static("circular", &Pattern::circular)
-      .def_static("from_offsets", &from_pairs)
+      .def_static("cube", &Pattern::cube)
+      .def_static("from_offsets", &from_coordinates)
       .def("reordered", &Pattern::reordered)
-      .def_property_readonly("offsets", &to_pairs)
+      .def("with_spacing",
+           [](const Pattern& own, const Coordinates& sides) { return own.with_spacing(offset_from(sides)); })
+      .def("in_orthogonal_planes", &Pattern::in_orthogonal_planes)
+      .def_property_readonly("is_for_volumes", &Pattern::is_for_volumes)
+      .def_property_readonly("offsets", &offsets_of)
       .def_property_readonly("mapping", &Pattern::mapping)
-      .def_property_readonly("reach", [](const Pattern& own) { return std::pair(own.reach().dy, own.reach().dx); })
+      .def_property_readonly("reach", [](const Pattern& own) { return along_axes(own, own.reach()); })
       .def_property_readonly("max_code", &Pattern::max_code);
   for_each_pixel_type([&](auto pixel) {
     using py::arg;
     using Pixel = decltype(pixel);
-    module.def("lbp", &code<Pixel>, arg("images").noconvert(), arg("pattern"), arg("border"), arg("execution"));
+    module.def("lbp", &code<Pixel>, arg("images").noconvert(), arg("depth"), arg("pattern"), arg("variant"),
+               arg("border"), arg("execution"));
+    module.def("local_variance", &variances<Pixel>, arg("images").noconvert(), arg("depth"), arg("pattern"),
+               arg("border"), arg("execution"));
     module.def("skimage_lbp", &code_like_skimage<Pixel>, arg("images").noconvert(), arg("points"), arg("radius"),
                arg("method"), arg("execution"));
   });

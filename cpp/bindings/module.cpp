@@ -13,4 +13,5 @@ PYBIND11_MODULE(_core, module) {
   lbpcore::bindings::bind_inversion(module);
   lbpcore::bindings::bind_faces(module);
   lbpcore::bindings::bind_verdict(module);
+  lbpcore::bindings::bind_numbers(module);
 }

@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING
 
 from lbpcore._core import __version__
 from lbpcore._runtime import info
-from lbpcore.descriptors.codes import lbp
+from lbpcore.descriptors.codes import lbp, local_variance
 from lbpcore.descriptors.histograms import lbp_histograms
+from lbpcore.descriptors.orthogonal_planes import lbp_top
 from lbpcore.descriptors.pattern import Pattern
+from lbpcore.descriptors.windows import lbp_windows
 from lbpcore.distances import Neighbors, nearest_neighbors, pairwise_distances
 from lbpcore.inversion.methods import invert
 from lbpcore.inversion.ordering import recover_pattern
@@ -59,8 +61,11 @@ __all__ = [
     "keygen",
     "lbp",
     "lbp_histograms",
+    "lbp_top",
+    "lbp_windows",
     "load",
     "load_features",
+    "local_variance",
     "metrics",
     "nearest_neighbors",
     "omp",

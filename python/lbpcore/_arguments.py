@@ -43,9 +43,18 @@ def _members(enumeration: Any) -> dict[str, Any]:
     return dict(enumeration.__members__)
 
 
+def has_mask(values: Any) -> bool:
+    """Whether it is a masked array that hides some entry, or a list of arrays with one."""
+    if isinstance(values, list | tuple):
+        return len(values) > 0 and isinstance(values[0], np.ndarray) and any(map(has_mask, values))
+    return isinstance(values, np.ndarray) and bool(np.any(getattr(values, "mask", False)))
+
+
 def real_array(name: str, values: ArrayLike) -> Array:
     if type(values) is np.ndarray and values.dtype.kind in "buif":
         return values
+    if has_mask(values):
+        raise TypeError(f"{name} is a masked array, and no mask can be used here; give its filled() or its data")
     if getattr(values, "mode", None) == "P":
         raise TypeError(f"{name} is a palette image, whose values are not grey levels; use its convert('L')")
     try:

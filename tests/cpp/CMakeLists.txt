@@ -7,7 +7,7 @@ if(NOT TARGET lbpcore::lbpcore)
   enable_testing()
 endif()
 
-add_executable(lbpcore_tests api_test.cpp applications_test.cpp search_test.cpp)
+add_executable(lbpcore_tests api_test.cpp applications_test.cpp search_test.cpp textures_test.cpp)
 target_link_libraries(lbpcore_tests PRIVATE lbpcore::lbpcore)
 target_include_directories(lbpcore_tests SYSTEM PRIVATE ${LBPCORE_EIGEN_INCLUDE})
 

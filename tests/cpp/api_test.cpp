@@ -172,6 +172,7 @@ int main() try {
   check_learning<float>();
   check_learning<double>();
   check_searches();
+  check_textures();
   check_warp();
   check_applications();
   check_failures();

@@ -34,3 +34,4 @@ lbpcore::RowMatrix<Scalar> gaussian(lbpcore::Index rows, lbpcore::Index cols) {
 
 void check_applications();
 void check_searches();
+void check_textures();

@@ -3,7 +3,8 @@ import pickle
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
-from sklearn.model_selection import GridSearchCV
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 
@@ -56,3 +57,42 @@ def test_each_image_may_have_its_own_mask(faces):
     assert_array_equal(
         LBPTransformer(mask=mask).fit_transform(faces[:5]), lbp_histograms(faces[:5], mask=mask).reshape(5, -1)
     )
+
+
+def test_each_image_keeps_its_own_mask_through_cross_validation(rng):
+    """Both kinds of stripes are in every image, so only the mask tells the classes apart."""
+    stripes, left = np.indices((24, 24)) % 2 * 100, np.indices((24, 24))[1] < 12
+    images = np.where(left, *stripes) + rng.integers(0, 9, (12, 24, 24))
+    classes = np.arange(12) % 2
+    masks = np.array([left, ~left])[classes]
+    model = make_pipeline(LBPTransformer(grid=None), KNeighborsClassifier(1))
+    masked = np.ma.array(images, mask=~masks)
+    for samples in (masked, list(masked), list(zip(images, masks, strict=True))):
+        assert cross_val_score(model, samples, classes, cv=3).min() == 1
+        assert_array_equal(model[0].transform(samples), lbp_histograms(images, grid=None, mask=masks)[:, 0])
+
+
+def test_variance_bins_hold_equal_shares_of_the_training_pixels(rng):
+    images, rings = rng.random((6, 40, 40)), [Pattern.circular(4, radius, mapping="count") for radius in (1, 2.5)]
+    images[:, :10] = np.nan
+    model = LBPTransformer(rings, None, variant="var", variance_bins=4)
+    with pytest.raises(NotFittedError):
+        model.transform(images)
+    shares = model.fit_transform(np.ma.masked_invalid(images)).reshape(6, 2, 5, 4).sum(axis=2).mean(axis=0)
+    assert model.variance_edges_.shape == (2, 3)
+    assert np.abs(shares - 0.25).max() < 0.08
+
+
+def test_descriptive_names_give_the_variant_scale_cell_and_bin():
+    rings = [Pattern.circular(8, 1, mapping="rotation_uniform"), Pattern.circular(7, 2.5)]
+    model = LBPTransformer(rings, (1, 2), variant="clbp", descriptive_names=True)
+    (row,) = model.fit_transform(np.ones((1, 9, 9)))
+    assert model.get_feature_names_out()[row > 0][3:].tolist() == [
+        "clbp_P8R1_cell1_sign-8ones_magnitude-8ones_centre-1",
+        "clbp_P7R2.5_cell1_sign-1111111",
+        "clbp_P7R2.5_cell1_magnitude-1111111_centre-1",
+    ]
+    planes = LBPTransformer(rings[0].in_orthogonal_planes(), None, descriptive_names=True).fit(np.ones((1, 4, 4, 4)))
+    assert planes.get_feature_names_out()[::10].tolist() == [
+        f"lbp_P8R1{each}_cell0_0ones" for each in ("XY", "XT", "YT")
+    ]

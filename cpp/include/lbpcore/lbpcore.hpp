@@ -17,3 +17,4 @@
 #include "lbpcore/lbp.hpp"
 #include "lbpcore/sparse_coding.hpp"
 #include "lbpcore/streaming.hpp"
+#include "lbpcore/variants.hpp"

@@ -61,7 +61,7 @@ Sampling opencv_sampling(int radius, int neighbors) {
 template <typename Pixel>
 void skimage_lbp(ImageBatch<const Pixel> images, int points, double radius, SkimageMethod method,
                  ImageBatch<double> out, const Execution& execution) {
-  code_images(images, skimage_sampling(points, radius, method), out, {Border::zero, execution});
+  code_images(images, 1, skimage_sampling(points, radius, method), out, {Border::zero, execution});
 }
 
 template <typename Pixel>
@@ -83,7 +83,8 @@ Matrix<float> opencv_histograms(ImageBatch<const Pixel> images, const LbphOption
   Job job(options.execution, images.count);
   Matrix<float> histograms =
       allocate_histograms(images.count, regions.size(), Index{1} << options.neighbors, options.execution);
-  count_regions(images, sampling, regions, {{Border::valid, {}}, Normalization::l1, {}},
+  const Coding coding = plain_coding(sampling, layout_of(images, 1, sampling.reach, Border::valid), histograms.cols);
+  count_regions(images, coding, regions, Normalization::l1,
                 {histograms.values.data(), histograms.rows, histograms.cols}, job);
   job.report();
   return histograms;

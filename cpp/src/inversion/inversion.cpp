@@ -19,6 +19,7 @@ namespace {
 template <typename Code, typename Guess>
 void invert_from(const Guess& first_guess, ImageBatch<const Code> codes, const Pattern& pattern,
                  ImageBatch<std::uint8_t> images, const LbpOptions& options) {
+  require(!pattern.is_for_volumes(), "the codes of a volume cannot be inverted");
   require(pattern.mapping() == Mapping::raw,
           "mapped codes do not say which neighbours were brighter; only raw codes "
           "can be inverted");

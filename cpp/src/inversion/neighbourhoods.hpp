@@ -75,7 +75,8 @@ class Neighbourhoods {
       }
       return Step{};
     };
-    const auto [dy, dx] = links.step(link);
+    const int dy = links.step(link).dy;
+    const int dx = links.step(link).dx;
     const int y = dy / 2;
     const int x = dx - dx / 2;
     const std::array<Step, 2> steps{step_by(y, x), step_by(dy - y, dx - x)};

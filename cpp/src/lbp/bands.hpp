@@ -1,6 +1,7 @@
 /// Cuts an area of an image into tiles that fit the cache, and whose neighbours can all be read.
 #pragma once
 
+#include <cmath>
 #include <type_traits>
 
 #include "lbp/padding.hpp"
@@ -20,6 +21,54 @@ inline Rectangle coded_area(ImageSize image, Reach reach, Border border) {
   return {reach.dy, reach.dx, image.height - window.height + 1, image.width - window.width + 1};
 }
 
+/// A rectangle in some slices of a volume. An image is a volume of one slice.
+struct Box {
+  Rectangle area;
+  Index z;
+  Index depth;
+
+  Index pixels() const { return area.pixels() * depth; }
+  bool empty() const { return area.empty() || depth <= 0; }
+};
+
+/// How a batch falls into volumes, and which part of each gets codes.
+struct Layout {
+  Index volumes;
+  Index depth;
+  Box coded;
+  Border border;
+};
+
+inline Index depth_of(Index count, const Pattern& pattern, const LbpOptions& options) {
+  if (!pattern.is_for_volumes()) return 1;
+  require(options.depth >= 0 && (options.depth == 0 || count % options.depth == 0), count,
+          " slices do not make whole volumes of depth ", options.depth);
+  return options.depth > 0 ? options.depth : std::max<Index>(1, count);
+}
+
+inline Index coded_depth(Index depth, Reach reach, Border border) {
+  if (border != Border::valid) return depth;
+  require(depth > 2 * Index{reach.dz}, "without a border, this pattern needs volumes of at least ", 2 * reach.dz + 1,
+          " slices, not ", depth);
+  return depth - 2 * Index{reach.dz};
+}
+
+template <typename Pixel>
+Layout layout_of(ImageBatch<const Pixel> images, Index depth, Reach reach, Border border) {
+  require(images.count >= 0 && images.height >= 0 && images.width >= 0, "images has a negative size");
+  const Index slices = coded_depth(depth, reach, border);
+  return {images.count / depth,
+          depth,
+          {coded_area({images.height, images.width}, reach, border), (depth - slices) / 2, slices},
+          border};
+}
+
+/// The pixel of a mask or a label image at a tile's corner. A batch of fewer slices than the images repeats.
+template <typename T>
+const T* corner_in(ImageBatch<const T> batch, Index slice, Rectangle tile) {
+  return batch.data == nullptr ? nullptr : batch.row(slice % batch.count, tile.y) + tile.x;
+}
+
 /// The work of coding a pixel, where a 3x3 code of bytes is 1.
 template <typename Pixel>
 Index coding_cost(const Sampling& sampling) {
@@ -32,7 +81,7 @@ class Bands {
  public:
   Bands(Rectangle area, const Sampling& sampling, Index pixel_bytes) : area_(area) {
     const bool plain = sampling.arithmetic == kernels::Arithmetic::whole_pixels;
-    const Index pixels = plain ? (1 << 17) / pixel_bytes : 1 << 15;
+    const Index pixels = (plain ? (1 << 17) / pixel_bytes : 1 << 15) / (sampling.reach.dz + 1);
     const Index widest = plain ? 1 << 14 : std::max<Index>(1024, 4 * Index{sampling.reach.dx});
     across_ = divide_up(area.width, widest);
     width_ = round_up(divide_up(area.width, across_), kernels::max_lanes);
@@ -57,8 +106,30 @@ class Bands {
 template <typename Pixel>
 class BandReader {
  public:
-  BandReader(ImageBatch<const Pixel> images, const Sampling& sampling, Border border)
-      : images_(images), reach_(sampling.reach), arithmetic_(sampling.arithmetic), padder_(images, reach_, border) {}
+  /// Where `mask` is 0, any value is allowed.
+  BandReader(ImageBatch<const Pixel> images, const Layout& layout, const Sampling& sampling,
+             ImageBatch<const std::uint8_t> mask)
+      : images_(images),
+        mask_(mask),
+        depth_(layout.depth),
+        sampling_(sampling),
+        reach_(sampling.reach),
+        padder_(images, depth_, reach_, layout.border) {}
+
+  /// Calls `body(slice, area, pixels)` for each tile in the `share`-th of `shares` parts of a box of this volume.
+  template <typename Body>
+  void read_share(Index volume, Box box, Index share, Index shares, Job& job, const Body& body) {
+    if (box.empty()) return;
+    const Bands bands(box.area, sampling_, sizeof(Pixel));
+    const Index per_slice = bands.count();
+    const Index total = per_slice * box.depth;
+    for (Index band = total * share / shares, end = total * (share + 1) / shares; band < end; ++band) {
+      if (band % 16 == 15) job.checkpoint();
+      const Index slice = volume * depth_ + box.z + band / per_slice;
+      read(slice, bands[band % per_slice],
+           [&](Rectangle area, const kernels::Pixels<Pixel>& pixels) { body(slice, area, pixels); });
+    }
+  }
 
   /// Calls `body(area, pixels)` for each tile.
   template <typename Body>
@@ -66,21 +137,23 @@ class BandReader {
     const auto emit = [&](Rectangle area, bool in_place) {
       if (area.empty()) return;
       const Pixel* source = images_.row(image, area.y) + area.x * images_.pixel_stride;
-      const MatrixView<const Pixel> rows =
-          in_place ? MatrixView<const Pixel>{source, area.height, area.width, images_.row_stride}
+      const Padded<Pixel> tile =
+          in_place ? Padded<Pixel>{{source, area.height, area.width, images_.row_stride}, images_.image_stride}
                    : padder_.pad(image, area);
-      if (!in_place) check(rows);
+      if (!in_place) check(tile, corner_in(mask_, image, area));
       const Index lookahead = in_place ? reach_.dy + 4 : area.width == band.width ? area.height : 0;
-      body(area,
-           kernels::Pixels<Pixel>{rows.data, rows.stride, rows.rows, rows.cols, source, images_.row_stride, lookahead});
-      if (in_place) check(rows);  // Afterwards, when the tile is in cache.
+      body(area, kernels::Pixels<Pixel>{tile.rows.data, tile.rows.stride, area.height, area.width, source,
+                                        images_.row_stride, lookahead, tile.slice_stride});
+      if (in_place) check(tile, corner_in(mask_, image, area));  // Afterwards, when the tile is in cache.
     };
 
+    const bool has_slices_around = image % depth_ >= reach_.dz && image % depth_ < depth_ - reach_.dz;
     const Index margin = round_up(reach_.dx, kernels::max_lanes);
     Rectangle inside =
         intersect(band, {reach_.dy, margin, images_.height - 2 * Index{reach_.dy}, images_.width - reach_.dx - margin});
     inside.width -= inside.width % kernels::max_lanes;
-    if (inside.empty() || images_.pixel_stride != 1 || inside.width * Index{sizeof(Pixel)} < min_bytes_in_place) {
+    if (inside.empty() || !has_slices_around || images_.pixel_stride != 1 ||
+        inside.width * Index{sizeof(Pixel)} < min_bytes_in_place) {
       emit(band, false);
       return;
     }
@@ -95,21 +168,36 @@ class BandReader {
   static constexpr Index min_bytes_in_place = 1024;
 
   /// Refuses values that have no place in the order. The drop-ins take them, as their originals do.
-  void check([[maybe_unused]] MatrixView<const Pixel> tile) const {
+  void check([[maybe_unused]] const Padded<Pixel>& tile, [[maybe_unused]] const std::uint8_t* mask) const {
     if constexpr (std::is_floating_point_v<Pixel>) {
-      const bool interpolates = arithmetic_ == kernels::Arithmetic::fixed_point;
-      if (!interpolates && arithmetic_ != kernels::Arithmetic::whole_pixels) return;
-      const kernels::Rows<Pixel> rows{tile.row(-reach_.dy) - reach_.dx, tile.stride, tile.cols + 2 * Index{reach_.dx},
-                                      nullptr, tile.rows + 2 * Index{reach_.dy}};
-      require(!real_kernels<Pixel>().contains_nan(rows, interpolates),
-              interpolates ? "an image contains NaN or infinity, which cannot be interpolated"
-                           : "an image contains NaN, which is neither above nor below its neighbours");
+      const bool interpolates = sampling_.arithmetic == kernels::Arithmetic::fixed_point;
+      if (!interpolates && sampling_.arithmetic != kernels::Arithmetic::whole_pixels) return;
+      const MatrixView<const Pixel>& rows = tile.rows;
+      bool is_bad = false;
+      for (Index dz = -reach_.dz; dz <= reach_.dz; ++dz) {
+        const kernels::Rows<Pixel> read{rows.row(-reach_.dy) - reach_.dx + dz * tile.slice_stride, rows.stride,
+                                        rows.cols + 2 * Index{reach_.dx}, nullptr, rows.rows + 2 * Index{reach_.dy}};
+        is_bad = is_bad || real_kernels<Pixel>().contains_nan(read, interpolates);
+      }
+      if (is_bad && mask != nullptr) {
+        is_bad = false;
+        for (Index y = 0; y < rows.rows; ++y) {
+          for (Index x = 0; x < rows.cols; ++x) {
+            const Pixel value = rows.row(y)[x];
+            is_bad |= mask[y * mask_.row_stride + x] != 0 && (interpolates ? !std::isfinite(value) : std::isnan(value));
+          }
+        }
+      }
+      require(!is_bad, interpolates ? "an image contains NaN or infinity, which cannot be interpolated"
+                                    : "an image contains NaN, which is neither above nor below its neighbours");
     }
   }
 
   ImageBatch<const Pixel> images_;
+  ImageBatch<const std::uint8_t> mask_;
+  Index depth_;
+  const Sampling& sampling_;
   Reach reach_;
-  kernels::Arithmetic arithmetic_;
   Padder<Pixel> padder_;
 };
 

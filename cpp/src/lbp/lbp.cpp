@@ -9,10 +9,15 @@ ImageSize coded_size(ImageSize image, const Pattern& pattern, Border border) {
   return {area.height, area.width};
 }
 
+Index coded_count(Index count, const Pattern& pattern, const LbpOptions& options) {
+  const Index depth = depth_of(count, pattern, options);
+  return count / depth * coded_depth(depth, pattern.reach(), options.border);
+}
+
 template <typename Pixel, typename Code>
 void lbp(ImageBatch<const Pixel> images, const Pattern& pattern, ImageBatch<Code> codes, const LbpOptions& options) {
   check_code_bytes(pattern, sizeof(Code));
-  code_images(images, sampling_of(pattern), codes, options);
+  code_images(images, depth_of(images.count, pattern, options), sampling_of(pattern), codes, options);
 }
 
 #define LBPCORE_INSTANTIATE(Pixel)                                                                          \

@@ -40,22 +40,46 @@ inline Index source_index(Index index, Index size, Border border) {
   return phase < size ? phase : period - phase;
 }
 
+/// A padded rectangle, with the slices before and after it.
+template <typename Pixel>
+struct Padded {
+  MatrixView<const Pixel> rows;
+  Index slice_stride;
+};
+
 template <typename Pixel>
 class Padder {
  public:
-  Padder(ImageBatch<const Pixel> images, Reach reach, Border border)
-      : images_(images), reach_(reach), border_(border) {}
+  /// `depth` images in a row make a volume.
+  Padder(ImageBatch<const Pixel> images, Index depth, Reach reach, Border border)
+      : images_(images), depth_(depth), reach_(reach), border_(border) {}
 
   /// A copy of `area` that can be read `reach` pixels beyond each side, and a vector further at the end of a
   /// row. It lasts until the next call.
-  MatrixView<const Pixel> pad(Index index, Rectangle area) {
-    const MatrixView<const Pixel> image{images_.row(index, 0), images_.height, images_.width, images_.row_stride};
-    const Index step = images_.pixel_stride;
+  Padded<Pixel> pad(Index index, Rectangle area) {
     constexpr Index line = 64 / sizeof(Pixel);
     const Index lead = round_up(reach_.dx, line);
     const Index stride = round_up(area.width + 2 * Index{reach_.dx}, line);
+    const Index slice_stride = (area.height + 2 * Index{reach_.dy}) * stride;
+    Pixel* const middle = buffer_.reserve(lead + (2 * Index{reach_.dz} + 1) * slice_stride + kernels::max_lanes) +
+                          lead + reach_.dz * slice_stride;
+    const Index z = index % depth_;
+    for (Index dz = -reach_.dz; dz <= reach_.dz; ++dz) {
+      Pixel* const top = middle + dz * slice_stride;
+      if (const Index source = source_index(z + dz, depth_, border_); source >= 0) {
+        copy(index - z + source, area, top, stride);
+      } else {
+        std::fill_n(top - reach_.dx, slice_stride, Pixel{0});
+      }
+    }
+    return {{middle + reach_.dy * stride, area.height, area.width, stride}, slice_stride};
+  }
+
+ private:
+  void copy(Index index, Rectangle area, Pixel* top, Index stride) const {
+    const MatrixView<const Pixel> image{images_.row(index, 0), images_.height, images_.width, images_.row_stride};
+    const Index step = images_.pixel_stride;
     const Index rows = area.height + 2 * Index{reach_.dy};
-    Pixel* const top = buffer_.reserve(lead + rows * stride + kernels::max_lanes) + lead;
     const Index begin = std::max<Index>(0, area.x - reach_.dx);
     const Index end = std::min(image.cols, area.x + area.width + reach_.dx);
     const Border border = border_;
@@ -78,11 +102,10 @@ class Padder {
     };
     for (Index x = area.x - reach_.dx; x < begin; ++x) fill_column(x);
     for (Index x = end; x < area.x + area.width + reach_.dx; ++x) fill_column(x);
-    return {top + reach_.dy * stride, area.height, area.width, stride};
   }
 
- private:
   ImageBatch<const Pixel> images_;
+  Index depth_;
   Reach reach_;
   Border border_;
   Scratch<Pixel> buffer_;

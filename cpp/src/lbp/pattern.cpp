@@ -9,6 +9,26 @@
 #include "support/check.hpp"
 
 namespace lbpcore {
+namespace {
+
+struct Shown {
+  Offset offset;
+
+  friend std::ostream& operator<<(std::ostream& out, const Shown& shown) {
+    out << "(";
+    if (shown.offset.dz != 0) out << shown.offset.dz << ", ";
+    return out << shown.offset.dy << ", " << shown.offset.dx << ")";
+  }
+};
+
+template <typename Move>
+Pattern moved(const Pattern& pattern, const Move& move) {
+  std::vector<Offset> offsets = pattern.offsets();
+  std::transform(offsets.begin(), offsets.end(), offsets.begin(), move);
+  return Pattern::from_offsets(std::move(offsets), pattern.mapping());
+}
+
+}  // namespace
 
 Pattern Pattern::square(int radius) {
   require(radius >= 1 && radius <= 3, "radius=", radius, " must be 1, 2 or 3: a larger square has more than ", max_bits,
@@ -44,6 +64,23 @@ Pattern Pattern::circular(int points, double radius, Mapping mapping) {
   return from_offsets(std::move(offsets), mapping);
 }
 
+Pattern Pattern::cube(int neighbours, Mapping mapping) {
+  require(neighbours == 6 || neighbours == 18 || neighbours == 26, "neighbours=", neighbours, " must be 6, 18 or 26");
+  require(mapping == Mapping::raw || mapping == Mapping::count,
+          "a cube's neighbours form no ring, so its mapping must be raw or count");
+  const int most_axes = neighbours == 6 ? 1 : neighbours == 18 ? 2 : 3;
+  std::vector<Offset> offsets;
+  for (const double dz : {-1, 0, 1}) {
+    for (const double dy : {-1, 0, 1}) {
+      for (const double dx : {-1, 0, 1}) {
+        const double axes = dz * dz + dy * dy + dx * dx;
+        if (axes >= 1 && axes <= most_axes) offsets.push_back({dy, dx, dz});
+      }
+    }
+  }
+  return from_offsets(std::move(offsets), mapping);
+}
+
 Pattern Pattern::from_offsets(std::vector<Offset> offsets, Mapping mapping) {
   require(!offsets.empty() && offsets.size() <= max_bits, "a pattern has 1 to ", max_bits, " offsets, not ",
           offsets.size());
@@ -52,13 +89,12 @@ Pattern Pattern::from_offsets(std::vector<Offset> offsets, Mapping mapping) {
   Pattern pattern;
   pattern.mapping_ = mapping;
   for (auto it = offsets.begin(); it != offsets.end(); ++it) {
-    const double dy = it->dy;
-    const double dx = it->dx;
-    require(dy != 0 || dx != 0, "offset (0, 0) is the centre, not a neighbour");
-    require(std::abs(dy) <= max_reach && std::abs(dx) <= max_reach, "offset (", dy, ", ", dx, ") is more than ",
-            max_reach, " pixels from the centre");
-    require(std::none_of(offsets.begin(), it, [&](Offset other) { return other.dy == dy && other.dx == dx; }),
-            "offset (", dy, ", ", dx, ") occurs twice");
+    const auto is_same = [&](Offset other) { return other.dy == it->dy && other.dx == it->dx && other.dz == it->dz; };
+    require(!is_same({}), "offset ", Shown{*it}, " is the centre, not a neighbour");
+    require(std::abs(it->dy) <= max_reach && std::abs(it->dx) <= max_reach && std::abs(it->dz) <= max_reach, "offset ",
+            Shown{*it}, " is more than ", max_reach, " pixels from the centre");
+    require(std::none_of(offsets.begin(), it, is_same), "offset ", Shown{*it}, " occurs twice");
+    pattern.is_for_volumes_ |= it->dz != 0;
     include(pattern.reach_, fixed_point_sample(*it));
   }
   pattern.offsets_ = std::move(offsets);
@@ -78,7 +114,32 @@ Pattern Pattern::reordered(const std::vector<int>& ordering) const {
   return pattern;
 }
 
+Pattern Pattern::for_volumes() const {
+  Pattern pattern = *this;
+  pattern.is_for_volumes_ = true;
+  return pattern;
+}
+
+Pattern Pattern::with_spacing(Offset spacing) const {
+  if (!is_for_volumes_) spacing.dz = spacing.dx;
+  for (const double side : {spacing.dz, spacing.dy, spacing.dx})
+    require(side > 0 && std::isfinite(side), "each side in spacing must be above 0, not ", side);
+  const double unit = std::min({spacing.dz, spacing.dy, spacing.dx});
+  const Pattern pattern = moved(*this, [&](Offset at) {
+    return Offset{at.dy * (unit / spacing.dy), at.dx * (unit / spacing.dx), at.dz * (unit / spacing.dz)};
+  });
+  return is_for_volumes_ ? pattern.for_volumes() : pattern;
+}
+
+std::vector<Pattern> Pattern::in_orthogonal_planes() const {
+  require(!is_for_volumes_, "the three planes each take a pattern for images, and this one is for volumes");
+  const auto in_xt = [](Offset at) { return Offset{0, at.dx, at.dy}; };
+  const auto in_yt = [](Offset at) { return Offset{at.dx, 0, at.dy}; };
+  return {for_volumes(), moved(*this, in_xt).for_volumes(), moved(*this, in_yt).for_volumes()};
+}
+
 std::uint64_t Pattern::max_code() const {
+  if (mapping_ == Mapping::count) return bits();
   if (mapping_ == Mapping::uniform) return bits() * (bits() - 1) + 2;
   if (mapping_ == Mapping::rotation) return count_necklaces(bits()) - 1;
   if (mapping_ == Mapping::rotation_uniform) return bits() + 1;

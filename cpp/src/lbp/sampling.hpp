@@ -19,7 +19,7 @@ struct Sampling {
 
 Sampling sampling_of(const Pattern& pattern);
 
-/// The four pixels around `offset`, with lbpcore's fixed-point weights.
+/// The pixels around `offset`, with lbpcore's fixed-point weights.
 kernels::Sample fixed_point_sample(Offset offset);
 
 /// Widens `reach` to take in the sample's pixels.

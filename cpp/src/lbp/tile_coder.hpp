@@ -17,6 +17,12 @@ void with_code_type(int bits, const Body& body) {
   body(std::uint64_t{});
 }
 
+/// Room for `count` codes of that type.
+void* reserve_codes(Scratch<std::uint64_t>& scratch, int bits, Index count);
+
+/// Replaces codes of that type by their labels.
+void relabel(const Sampling& sampling, void* codes, Index count);
+
 /// One thread's working memory.
 template <typename Pixel>
 class TileCoder {
@@ -30,8 +36,10 @@ class TileCoder {
   /// Writes the tile's labels as `type`.
   void write(Rectangle area, const kernels::Pixels<Pixel>& pixels, kernels::Number type, void* out, Index stride);
 
- private:
+  /// The tile in the type that its arithmetic works in. It lasts until the next call.
   kernels::SampleTile widen(Rectangle area, const kernels::Pixels<Pixel>& pixels);
+
+ private:
   void compare(Rectangle area, const kernels::Pixels<Pixel>& pixels, void* codes, Index stride);
 
   const Sampling& sampling_;

@@ -1,34 +1,34 @@
 """Histograms of LBP codes."""
 
-from collections.abc import Sequence
-from typing import Any, Literal, TypeAlias, cast
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from lbpcore import _core
-from lbpcore._arguments import Array, choice, real_array, whole_number, with_plain_rows
+from lbpcore._arguments import Array
 from lbpcore._dask import is_dask, threads_for
-from lbpcore._runtime import Progress, execution
-from lbpcore.descriptors.chunked import chunked_histograms
+from lbpcore._runtime import Progress
+from lbpcore.descriptors.cells import Sides, label_array, label_batch, label_count, regions_of
+from lbpcore.descriptors.chunked import by_whole_images
 from lbpcore.descriptors.codes import Border
-from lbpcore.descriptors.pattern import Pattern, pattern_or_standard
-from lbpcore.descriptors.pixels import image_array, pixel_batch
-
-Normalize: TypeAlias = Literal["l1", "l2", "sqrt"] | None
-Pair: TypeAlias = int | tuple[int, int]
+from lbpcore.descriptors.counter import Counter, Normalize, Patterns, pattern_list
+from lbpcore.descriptors.variants import Variant
 
 
 def lbp_histograms(
     images: ArrayLike,
-    pattern: Pattern | Sequence[Pattern] | None = None,
-    grid: Pair | None = (8, 8),
+    pattern: Patterns = None,
+    grid: Sides | None = (8, 8),
     regions: ArrayLike | None = None,
     mask: ArrayLike | None = None,
     normalize: Normalize = "l1",
     *,
-    cell: Pair | None = None,
-    step: Pair | None = None,
+    variant: Variant = "lbp",
+    threshold: float | None = None,
+    variance_edges: ArrayLike | None = None,
+    labels: ArrayLike | None = None,
+    cell: Sides | None = None,
+    step: Sides | None = None,
     border: Border = "edge",
     channel_axis: int | None = None,
     n_threads: int | None = None,
@@ -39,17 +39,25 @@ def lbp_histograms(
     Parameters
     ----------
     images : array of shape (..., height, width)
-        A Dask array gives a Dask array. Each image must fit one worker.
+        A Dask array gives a Dask array. Each image must fit one worker. A masked array's masked pixels are not counted.
     pattern : Pattern or a sequence of them, optional
-        The standard 3x3 square by default. The histograms of several lie side by side.
+        The standard 3x3 square by default. The histograms of several lie side by side. Those for volumes take
+        (..., depth, height, width).
     grid : (rows, columns), or None for the whole image
-        Cells that hold each pixel once, row by row. `regions` or `cell` takes its place.
+        Cells that hold each pixel once, row by row. `regions`, `cell` or `labels` takes its place. For volumes it may
+        be (layers, rows, columns).
     regions : array of shape (cells, 4), optional
-        Any rectangles, as (x, y, width, height). One that crosses the image's edge is cut to it.
+        Any rectangles, as (x, y, width, height), or boxes, as (x, y, z, width, height, depth). One that crosses the
+        image's edge is cut to it.
     mask : array that broadcasts to the images, optional
-        Only pixels where it is not 0 are counted.
+        Only pixels where it is not 0 are counted. The others are still read as neighbours, and may be NaN, which sets
+        no bit.
     normalize : {"l1", "l2", "sqrt", None}
         For each pattern in each cell. "sqrt" is the root of "l1", and None gives counts. An empty cell stays 0.
+    variant, threshold, variance_edges
+        As in `lbp`. With several patterns, `variance_edges` may have a row for each.
+    labels : array of whole numbers that broadcasts to the images, optional
+        Each pixel's region. The cells are then the labels from 0 to the highest.
     cell, step : (height, width), optional
         Cells of this size, this far apart, as far as they fit whole. They overlap if `step` is smaller.
     border, n_threads
@@ -65,74 +73,40 @@ def lbp_histograms(
 
     Examples
     --------
+    >>> from lbpcore import Pattern
     >>> rings = [Pattern.circular(8, radius, mapping="uniform") for radius in (1, 2)]
     >>> lbp_histograms(np.zeros((5, 64, 64)), rings, cell=16, step=8).shape
     (5, 49, 118)
     """
-    several = not isinstance(pattern, Pattern | None) and isinstance(pattern, Sequence)
-    patterns = [pattern_or_standard(each) for each in cast(Any, pattern if several else [pattern])]
-    spread = is_dask(images)
-    threads, report = (threads_for(images, n_threads), None) if spread else (n_threads, progress)
+    if labels is not None and not (regions is None and cell is None and step is None):
+        raise ValueError("labels take the place of regions and cell; give only one of them")
+    spread, threads = is_dask(images), threads_for(images, n_threads)
+    counter = Counter(
+        pattern_list(pattern),
+        variant,
+        threshold,
+        variance_edges,
+        normalize,
+        border,
+        threads,
+        None if spread else progress,
+    )
+    n_labels, ndim = 0, counter.ndim
+    if is_dask(labels) and spread:
+        n_labels = label_count(label_array([cast(Any, labels).min().compute(), cast(Any, labels).max().compute()]))
+    elif labels is not None:
+        n_labels = label_count(labels := label_array(labels))
 
-    def count(array: Array, mask: ArrayLike | None = None, mask_channels: int | None = None) -> Array:
-        cells = _cells(array.shape[-2:], grid, regions, cell, step)
-        histograms = _core.lbp_histograms(
-            pixel_batch(array),
-            [each._native for each in patterns],
-            cells,
-            None if mask is None else _mask_batch(mask, array.shape, mask_channels),
-            choice("normalize", "none" if normalize is None else normalize, _core.Normalization),
-            choice("border", border, _core.Border),
-            execution(threads, report, "Counting"),
-        )
-        return histograms.reshape(*array.shape[:-2], len(cells), histograms.shape[-1])
+    def count(images: Any, mask: Any = None, labels: Any = None, axis: int | None = None) -> Array:
+        array, flags = counter.prepare(images, mask, axis)
+        if labels is None:
+            rows = counter.count(array, flags, cells := regions_of(array.shape[-ndim:], grid, regions, cell, step))
+            return rows.reshape(*array.shape[:-ndim], len(cells), rows.shape[1])
+        rows = counter.count(array, flags, label_batch(label_array(labels), n_labels, array.shape, ndim, axis))
+        return rows.reshape(*array.shape[:-ndim], n_labels, rows.shape[1])
 
     if spread:
-        return cast(Array, chunked_histograms(count, images, mask, channel_axis))
-    histograms = count(image_array("images", images, channel_axis), mask, channel_axis)
+        histograms = cast(Array, by_whole_images(count, images, ndim, channel_axis, mask=mask, labels=labels))
+    else:
+        histograms = count(images, mask, labels, channel_axis)
     return histograms if channel_axis is None else np.moveaxis(histograms, 0, -3)
-
-
-def _pair(name: str, value: Any) -> tuple[int, int]:
-    pair = value if hasattr(value, "__len__") else (value, value)
-    if len(pair) != 2:
-        raise ValueError(f"{name}={value!r} must be one number, or two: down and across")
-    return whole_number(name, pair[0]), whole_number(name, pair[1])
-
-
-def _cells(
-    shape: tuple[int, ...], grid: Pair | None, regions: ArrayLike | None, cell: Pair | None, step: Pair | None
-) -> _core.Regions:
-    height, width = shape
-    if cell is not None and regions is not None:
-        raise ValueError("give regions or cell, not both")
-    if cell is not None:
-        return _core.Regions.sliding(
-            height, width, *_pair("cell", cell), *_pair("step", cell if step is None else step)
-        )
-    if step is not None:
-        raise ValueError("step needs cell")
-    if regions is None:
-        return _core.Regions.grid(height, width, *_pair("grid", 1 if grid is None else grid))
-    boxes = np.atleast_2d(real_array("regions", regions))
-    if boxes.ndim != 2 or boxes.shape[1] != 4:
-        raise ValueError(f"regions (shape {boxes.shape}) must be rows of (x, y, width, height)")
-    if not (np.array_equal(boxes, np.floor(boxes)) and np.all(np.abs(boxes) < 2**53)):
-        raise ValueError("regions must be whole numbers of pixels")
-    return _core.Regions(with_plain_rows(boxes, np.int64))
-
-
-def _mask_batch(mask: ArrayLike, shape: tuple[int, ...], channel_axis: int | None) -> Array:
-    """One mask of bytes for all the images, or one for each."""
-    array = real_array("mask", mask)
-    if channel_axis is not None and array.ndim == len(shape):
-        array = np.moveaxis(array, channel_axis, 0)
-    if array.dtype.kind == "f" and np.isnan(array).any():
-        raise ValueError("mask contains NaN")
-    try:
-        if array.shape[-2:] != shape[-2:]:
-            raise ValueError
-        flags = np.broadcast_to(array if array.itemsize == 1 else array != 0, shape[-2:] if array.ndim == 2 else shape)
-    except ValueError:
-        raise ValueError(f"mask (shape {array.shape}) does not match the images (shape {shape})") from None
-    return pixel_batch(with_plain_rows(flags.view(np.uint8), np.uint8))

@@ -3,16 +3,20 @@
 from collections.abc import Iterable, Sequence
 from typing import Any, Literal, NoReturn, Self, TypeAlias, cast
 
+import numpy as np
+
 from lbpcore import _core
 from lbpcore._arguments import choice, real_number, whole_number
 
-Mapping: TypeAlias = Literal["raw", "uniform", "rotation", "rotation_uniform"]
+Mapping: TypeAlias = Literal["raw", "uniform", "rotation", "rotation_uniform", "count"]
+
+_MOST_NAMED = 2**16
 
 
 class Pattern:
     """The neighbours of a Local Binary Pattern, most significant bit first.
 
-    Make one with `square`, `circular` or `from_offsets`. Patterns are immutable values.
+    Make one with `square`, `circular`, `cube` or `from_offsets`. Patterns are immutable values.
 
     Examples
     --------
@@ -51,6 +55,7 @@ class Pattern:
         - "uniform": one for each code whose ones form a single run, and one for all the rest.
         - "rotation": one for each set of codes that are rotations of each other. It takes up to 24 points.
         - "rotation_uniform": the number of ones if they form a single run, and else `points` + 1.
+        - "count": the number of ones.
         """
         kind = choice("mapping", mapping, _core.Mapping)
         return cls(
@@ -58,22 +63,55 @@ class Pattern:
         )._reordered(ordering)
 
     @classmethod
+    def cube(cls, neighbours: int = 26, mapping: Mapping = "raw", *, spacing: Sequence[float] | None = None) -> Self:
+        """For volumes: the 6 voxels that share a face with the centre, the 18 that share an edge too, or all 26.
+
+        They are in the order of dz, dy and then dx. Histograms of 18 or 26 need the mapping "count", which no turn
+        of the volume changes. `spacing` is as in `with_spacing`.
+        """
+        cube = cls(
+            _core.Pattern.cube(whole_number("neighbours", neighbours), choice("mapping", mapping, _core.Mapping))
+        )
+        return cube if spacing is None else cube.with_spacing(spacing)
+
+    @classmethod
     def from_offsets(cls, offsets: Iterable[Sequence[float]], mapping: Mapping = "raw") -> Self:
-        """Up to 64 neighbours as (dy, dx), with y pointing down, most significant bit first.
+        """Up to 64 neighbours as (dy, dx), or for volumes (dz, dy, dx), most significant bit first. y points down.
 
         Offsets between pixels are interpolated. `mapping` is as in `circular`, and reads the bits as a ring.
         """
-        pairs = []
+        places: list[list[float]] = []
         for offset in offsets:
-            if not hasattr(offset, "__len__") or len(offset) != 2:
-                raise ValueError(f"offsets must be (dy, dx) pairs, not {offset!r}")
-            pairs.append((real_number("dy", offset[0]), real_number("dx", offset[1])))
-        return cls(_core.Pattern.from_offsets(pairs, choice("mapping", mapping, _core.Mapping)))
+            if not hasattr(offset, "__len__") or len(offset) not in ([len(places[0])] if places else [2, 3]):
+                raise ValueError(f"offsets must all be (dy, dx) pairs or all be (dz, dy, dx), not {offset!r}")
+            places.append([real_number(*each) for each in zip(("dz", "dy", "dx")[-len(offset) :], offset, strict=True)])
+        return cls(_core.Pattern.from_offsets(places, choice("mapping", mapping, _core.Mapping)))
+
+    def with_spacing(self, spacing: Sequence[float]) -> Self:
+        """For voxels of the size (dz, dy, dx), or pixels of (dy, dx). Offsets are then in units of the shortest side.
+
+        Examples
+        --------
+        >>> Pattern.cube(6).with_spacing((2.0, 0.5, 0.5)).offsets[:2]
+        ((-0.25, 0, 0), (0, -1, 0))
+        """
+        if not hasattr(spacing, "__len__") or len(spacing) != self.ndim:
+            raise ValueError(f"spacing={spacing!r} must be {self.ndim} numbers, one for each axis")
+        return type(self)(self._native.with_spacing([real_number("spacing", side) for side in spacing]))
+
+    def in_orthogonal_planes(self) -> list[Self]:
+        """The three patterns for volumes that `lbp_top` makes of this one: in XY, XT and YT."""
+        return list(map(type(self), self._native.in_orthogonal_planes()))
 
     @property
-    def offsets(self) -> tuple[tuple[float, float], ...]:
-        """(dy, dx) for each bit from the top. Whole numbers are integers."""
-        return tuple((_plain(dy), _plain(dx)) for dy, dx in self._native.offsets)
+    def ndim(self) -> int:
+        """2 if it is for images, and 3 for volumes."""
+        return 3 if self._native.is_for_volumes else 2
+
+    @property
+    def offsets(self) -> tuple[tuple[float, ...], ...]:
+        """(dy, dx) or (dz, dy, dx) for each bit from the top. Whole numbers are integers."""
+        return tuple(tuple(map(_plain, offset)) for offset in self._native.offsets)
 
     @property
     def mapping(self) -> Mapping:
@@ -86,14 +124,37 @@ class Pattern:
         return len(self._native.offsets)
 
     @property
-    def reach(self) -> tuple[int, int]:
-        """The rows and the columns that it reads on each side of the centre."""
+    def reach(self) -> tuple[int, ...]:
+        """The slices if it is for volumes, the rows and the columns that it reads on each side of the centre."""
         return self._native.reach
 
     @property
     def n_bins(self) -> int:
         """The number of possible codes, once they are mapped."""
         return self._native.max_code + 1
+
+    @property
+    def bin_names(self) -> list[str]:
+        """For each bin, its code's bits from the top, its least rotation's, its number of ones, or "nonuniform".
+
+        Examples
+        --------
+        >>> Pattern.circular(3, mapping="rotation_uniform").bin_names
+        ['0ones', '1ones', '2ones', '3ones', 'nonuniform']
+        """
+        n_bits, mapping = self.n_bits, self.mapping
+        if self.n_bins > _MOST_NAMED:
+            raise ValueError(f"this pattern has more than the {_MOST_NAMED:,} bins that a histogram may have")
+        if mapping in ("count", "rotation_uniform"):
+            return [f"{ones}ones" for ones in range(n_bits + 1)] + ["nonuniform"] * (mapping != "count")
+        if mapping == "uniform":
+            runs = ("0" * (n_bits - ones) + "1" * ones for ones in range(1, n_bits))
+            turned = (run[n_bits - back :] + run[: n_bits - back] for run in runs for back in range(n_bits))
+            return ["0" * n_bits, *turned, "1" * n_bits, "nonuniform"]
+        codes = np.arange(2**n_bits)
+        for shift in range(1, n_bits) if mapping == "rotation" else ():
+            codes = codes[codes <= (codes >> shift | codes << n_bits - shift) % 2**n_bits]
+        return [f"{code:0{n_bits}b}" for code in codes.tolist()]
 
     def rotated(self, k: int) -> Self:
         """The inversion paper's LBP-Sk: bit i takes the neighbour that bit i + k has here."""
@@ -120,8 +181,14 @@ class Pattern:
     def __repr__(self) -> str:
         offsets = self.offsets
         mapping = "" if self.mapping == "raw" else f", mapping={self.mapping!r}"
+        if (
+            len(offsets) in (6, 18, 26)
+            and offsets == Pattern.cube(len(offsets)).offsets
+            and self.mapping in ("raw", "count")
+        ):
+            return f"Pattern.cube(neighbours={len(offsets)}{mapping})"
         known = {} if mapping else {f"square(radius={radius}": Pattern.square(radius) for radius in (1, 2, 3)}
-        if (radius := max(dx for _, dx in offsets)) >= 0.01:
+        if (radius := max(offset[-1] for offset in offsets)) >= 0.01:
             known[f"circular(points={len(offsets)}, radius={radius}"] = Pattern.circular(len(offsets), radius)
         for call, standard in known.items():
             if set(offsets) == set(places := standard.offsets):
@@ -138,6 +205,13 @@ _STANDARD = Pattern.square()
 
 
 def pattern_or_standard(pattern: Pattern | None) -> Pattern:
+    """One for images."""
+    if (pattern := any_pattern(pattern)).ndim != 2:
+        raise ValueError(f"{pattern!r} is for volumes, and this needs a pattern for images")
+    return pattern
+
+
+def any_pattern(pattern: Pattern | None) -> Pattern:
     if pattern is None:
         return _STANDARD
     if not isinstance(pattern, Pattern):

@@ -14,15 +14,17 @@ _PIXEL_TYPES = {"b1": "u1", "u1": "u1", "u2": "u2", "i1": "f4", "i2": "f4", "f2"
 _CORE_TYPES = frozenset(map(np.dtype, ("u1", "u2", "f4", "f8")))
 
 
-def image_array(name: str, images: ArrayLike, channel_axis: int | None = None) -> Array:
-    """`images` with the image in its last two axes, and any channels in its first."""
+def image_array(name: str, images: ArrayLike, channel_axis: int | None = None, ndim: int = 2) -> Array:
+    """`images` with the image or volume in its last `ndim` axes, and any channels in its first."""
     array = real_array(name, images)
-    if array.ndim < 2 + (channel_axis is not None):
+    if array.ndim < ndim + (channel_axis is not None):
         channels = "" if channel_axis is None else " and channels"
-        raise ValueError(f"{name} (shape {array.shape}) needs axes for height and width{channels}")
+        raise ValueError(
+            f"{name} (shape {array.shape}) needs axes for {'depth, ' * (ndim == 3)}height and width{channels}"
+        )
     if channel_axis is not None:
         return np.moveaxis(array, channel_axis, 0)
-    if array.ndim >= 3 and _looks_like_colour(*array.shape[-3:]):
+    if ndim == 2 and array.ndim >= 3 and _looks_like_colour(*array.shape[-3:]):
         raise ValueError(
             f"{name} (shape {array.shape}) looks like colour, with {array.shape[-1]} channels last: convert it "
             "to grey, or in a call that has it, pass channel_axis=-1"

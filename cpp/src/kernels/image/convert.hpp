@@ -41,6 +41,7 @@ void convert(const Rows<Code>& rows, Number type, void* out, Index stride) {
   if (type == Number::u8) return cast_rows<std::uint8_t>(rows, out, stride);
   if (type == Number::u16) return cast_rows<std::uint16_t>(rows, out, stride);
   if (type == Number::u32) return cast_rows<std::uint32_t>(rows, out, stride);
+  if (type == Number::u64) return cast_rows<std::uint64_t>(rows, out, stride);
   cast_rows<double, std::int32_t>(rows, out, stride);
 }
 

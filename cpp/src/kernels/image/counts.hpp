@@ -40,6 +40,28 @@ void tally(const Rows<Code>& labels, const std::uint8_t* mask, Index mask_stride
   }
 }
 
+template <typename Code>
+void join(const Code* first, int first_step, const Code* second, int second_step, const std::uint8_t* levels,
+          Index count, std::uint16_t* __restrict out) {
+  for (Index i = 0; i < count; ++i)
+    out[i] = static_cast<std::uint16_t>(first[i] * first_step + second[i] * second_step + levels[i]);
+}
+
+inline void slide_window(std::int32_t* __restrict sums, const Rows<std::int32_t>& entering,
+                         const Rows<std::int32_t>& leaving, const float* factors, float* out, Index stride) {
+  const Index bins = entering.length;
+  for (Index x = 0; x < entering.count; ++x) {
+    const std::int32_t* added = entering.data + x * entering.stride;
+    const std::int32_t* taken = leaving.data + x * leaving.stride;
+    float* __restrict to = out + x * stride;
+    const float factor = factors[x];
+    for (Index bin = 0; bin < bins; ++bin) {
+      sums[bin] += added[bin] - taken[bin];
+      to[bin] = static_cast<float>(sums[bin]) * factor;
+    }
+  }
+}
+
 inline std::uint64_t sum_counts(const std::uint32_t* counts, Index bins, bool squared) {
   std::uint32_t sum = 0;
   std::uint64_t squares = 0;

@@ -24,6 +24,7 @@ enum class Labelling : std::uint8_t {
   uniform,
   rotation_uniform,
   rotation_rank,
+  count,
   least_rotation,
   wrapped,
   wrapped_rotation,
@@ -33,15 +34,17 @@ enum class Labelling : std::uint8_t {
 /// Fixed-point weights are multiples of 1 / this.
 constexpr int weight_unit = 1 << 14;
 
-/// A neighbour at (dy, dx), and the rows and columns of the pixels around it.
+/// A neighbour at (dy, dx), and the rows, columns and slices of the pixels around it.
 struct Sample {
   int top;
   int left;
   int bottom;
   int right;
-  float weights[4];  ///< Top left, top right, bottom left, bottom right.
+  float weights[8];  ///< Top left, top right, bottom left and bottom right; in the front slice, then in the back one.
   double dy;
   double dx;
+  int front = 0;
+  int back = 0;
 };
 
 /// A rectangle of pixels whose neighbours can all be read, as can whole vectors at the end of each row.
@@ -56,6 +59,7 @@ struct Pixels {
   const Pixel* source;
   Index source_stride;
   Index lookahead;
+  Index slice_stride;
 };
 
 /// A tile whose neighbours are whole pixels.
@@ -82,7 +86,42 @@ struct SampleTile {
   // scikit-image's fractions depend on the position in the image.
   Index first_row;
   const double* column_fractions;  ///< A row for each sample, padded to `max_lanes`.
+  Index slice_stride;
 };
+
+/// What a variant makes of each pixel's neighbours.
+enum class Rule : std::uint8_t {
+  ternary,     ///< Two codes: the differences of at least `threshold`, and those of at most its negative.
+  completed,   ///< Two codes: the differences of at least 0, and those whose magnitude is at least `threshold`.
+  extended,    ///< Two codes: the neighbours that reach their mean, and those that reach the same one of `inner`.
+  variance,    ///< The usual code, and the neighbours' variance as `reals` or, by `edges`, as `levels`.
+  magnitudes,  ///< In `reals`, the sum of the differences' magnitudes.
+};
+
+/// For integer pixels, differences and all that comes of them are in units of 1 / `weight_unit`. No output has gaps
+/// between its rows, and each may be written for a vector beyond its end.
+struct VariantTile {
+  Rule rule;
+  SampleTile ring;
+  SampleTile inner;
+  double threshold;   ///< The tile's own type holds it exactly.
+  const void* edges;  ///< These and `reals` are floats, unless the pixels are doubles.
+  int edge_count;
+  void* codes[2];
+  std::uint8_t* levels;
+  void* reals;
+};
+
+/// Of some values, without those that are not finite.
+struct Summary {
+  double count;
+  double sum;
+  double lowest;
+  double highest;
+};
+
+/// The side of the largest median filter.
+constexpr int most_median_side = 9;
 
 constexpr Index ssim_window = 7;
 
@@ -97,17 +136,26 @@ struct PixelKernels {
   double (*squared_error)(const Pixel* a, const Pixel* b, Index count, double unit);
   /// The sum of the SSIM of every whole window, where `unit` brings white to 1.
   double (*similarity)(const Rows<Pixel>& a, const Rows<Pixel>& b, double unit);
+  /// The median of the square around each pixel. It may write a vector beyond each row.
+  void (*median)(const Rows<Pixel>& rows, int side, Pixel* out, Index stride);
+  /// 1 for each pixel of at least `level`, and else 0, without gaps between rows.
+  void (*reach_level)(const Rows<Pixel>& rows, Pixel level, std::uint8_t* out);
+  /// Adds the pixels where `mask` is not 0. Without a mask it adds all, and they must be finite.
+  void (*summarise)(const Rows<Pixel>& rows, const std::uint8_t* mask, Index mask_stride, Summary& summary);
 };
 
 template <typename Code>
 struct CodeKernels {
   /// Replaces codes by their labels, and may change up to four vectors after them. `ranks` is for `rotation_rank`.
   void (*relabel)(Code* codes, Index count, int bits, Labelling labelling, const std::uint64_t* ranks);
-  /// Converts labels to `u8`, `u16`, `u32`, or by way of a signed 32-bit integer to `f64`.
+  /// Converts labels to an unsigned type, or by way of a signed 32-bit integer to `f64`.
   void (*convert)(const Rows<Code>& rows, Number type, void* out, Index stride);
   /// Adds to `counts` the labels where `mask` is not 0, or all if it is null.
   void (*tally)(const Rows<Code>& labels, const std::uint8_t* mask, Index mask_stride, std::uint32_t* counts,
                 Index bins);
+  /// The bins of a joint histogram: first * `first_step` + second * `second_step` + level.
+  void (*join)(const Code* first, int first_step, const Code* second, int second_step, const std::uint8_t* levels,
+               Index count, std::uint16_t* out);
 };
 
 struct ImageKernels : PixelKernels<std::uint8_t>,
@@ -121,6 +169,11 @@ struct ImageKernels : PixelKernels<std::uint8_t>,
                       InversionKernels {
   void (*code_samples)(const SampleTile& tile, void* codes, Index stride);
   void (*variance)(const SampleTile& tile, double* out, Index stride);
+  void (*code_variant)(const VariantTile& tile);
+  /// For each of `count` windows in a row, adds the next row of `entering` to `sums`, takes the next of `leaving` from
+  /// them, and writes them times the next of `factors`. A stride of 0 repeats a row.
+  void (*slide_window)(std::int32_t* sums, const Rows<std::int32_t>& entering, const Rows<std::int32_t>& leaving,
+                       const float* factors, float* out, Index stride);
   std::uint64_t (*sum_counts)(const std::uint32_t* counts, Index bins, bool squared);
   void (*scale_counts)(const std::uint32_t* counts, Index bins, double factor, bool take_root, float* out);
   /// Adds 65536 times the image's value at each (x, y). Those have 32 bits of fraction, of which the top 8 are used.

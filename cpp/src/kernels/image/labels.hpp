@@ -154,6 +154,10 @@ template <typename Code>
 void relabel(Code* codes, Index count, int bits, Labelling labelling, const std::uint64_t* ranks) {
   if (labelling == Labelling::uniform) return label_uniform<true>(codes, count, bits);
   if (labelling == Labelling::rotation_uniform) return label_uniform<false>(codes, count, bits);
+  if (labelling == Labelling::count) {
+    for (Index i = 0; i < count; ++i) codes[i] = count_ones(codes[i]);
+    return;
+  }
   if (labelling == Labelling::wrapped || labelling == Labelling::wrapped_rotation) {
     return wrap(codes, count, bits, labelling == Labelling::wrapped_rotation);
   }

@@ -16,7 +16,8 @@ class AnyNeighbours {
     LBPCORE_UNROLL
     for (int i = 0; i < 8; ++i) {
       const int bit = 8 * byte + i;
-      distances_[i] = bit < tile.bits ? tile.samples[bit].top * tile.pixels.stride + tile.samples[bit].left : 0;
+      const Sample& s = tile.samples[bit < tile.bits ? bit : 0];
+      distances_[i] = s.front * tile.pixels.slice_stride + s.top * tile.pixels.stride + s.left;
       weights_[i] = repeat_byte(bit < tile.bits ? 1 << i : 0);
     }
   }

@@ -19,15 +19,20 @@ void interleave(const Planes& planes, Index length, void* codes, Index at) {
   }
 }
 
+/// Writes `length` codes from their first `count` planes.
+inline void interleave_planes(const Planes& planes, int count, Index length, void* codes, Index at) {
+  using std::uint64_t;
+  static constexpr decltype(&interleave<uint64_t, 8>) by_count[] = {
+      interleave<std::uint8_t, 1>,  interleave<std::uint16_t, 2>, interleave<std::uint32_t, 3>,
+      interleave<std::uint32_t, 4>, interleave<uint64_t, 5>,      interleave<uint64_t, 6>,
+      interleave<uint64_t, 7>,      interleave<uint64_t, 8>};
+  by_count[count - 1](planes, length, codes, at);
+}
+
 /// `byte_at(byte, y, x)` gives that byte of the codes for a vector of pixels. `codes` has the smallest unsigned type
 /// of `bits` bits.
 template <typename ByteAt>
 LBPCORE_INLINE void code_planes(Index height, Index width, int bits, void* codes, Index stride, const ByteAt& byte_at) {
-  using std::uint64_t;
-  constexpr decltype(&interleave<uint64_t, 8>) by_count[] = {interleave<std::uint8_t, 1>,  interleave<std::uint16_t, 2>,
-                                                             interleave<std::uint32_t, 3>, interleave<std::uint32_t, 4>,
-                                                             interleave<uint64_t, 5>,      interleave<uint64_t, 6>,
-                                                             interleave<uint64_t, 7>,      interleave<uint64_t, 8>};
   const int count = (bits + 7) / 8;
   alignas(vector_bytes) Planes planes;
   for (Index y = 0; y < height; ++y) {
@@ -36,7 +41,7 @@ LBPCORE_INLINE void code_planes(Index height, Index width, int bits, void* codes
       for (int byte = 0; byte < count; ++byte) {
         for (Index i = 0; i < length; i += vector_bytes) store_bytes(planes[byte] + i, byte_at(byte, y, x + i));
       }
-      by_count[count - 1](planes, length, codes, y * stride + x);
+      interleave_planes(planes, count, length, codes, y * stride + x);
     }
   }
 }

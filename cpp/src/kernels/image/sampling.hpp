@@ -14,6 +14,18 @@ struct Sides {
   Vector<T> right;
 };
 
+/// Which four of a sample's eight pixels are meant. `only` is for a sample that has no more than four, whose second
+/// row may lie in the next slice.
+enum class Four : std::uint8_t { only, front, back };
+
+LBPCORE_INLINE bool is_in_back(const Sample& sample, Four four, int corner) {
+  return four == Four::back || (four == Four::only && sample.front != sample.back && corner >= 2);
+}
+
+LBPCORE_INLINE float weight_of(const Sample& sample, Four four, int corner) {
+  return sample.weights[!is_in_back(sample, four, corner) ? corner : four == Four::back ? corner + 4 : corner + 2];
+}
+
 /// A sample's four pixels, as distances from the centre, and their weights.
 template <typename T>
 struct Corners {
@@ -21,11 +33,12 @@ struct Corners {
   T weights[4];
 
   Corners() = default;
-  LBPCORE_INLINE Corners(const SampleTile& tile, int bit) {
+  LBPCORE_INLINE Corners(const SampleTile& tile, int bit, Four four = Four::only) {
     const Sample& s = tile.samples[bit];
     for (int i = 0; i < 4; ++i) {
-      at[i] = (i / 2 == 0 ? s.top : s.bottom) * tile.stride + (i % 2 == 0 ? s.left : s.right);
-      weights[i] = static_cast<T>(s.weights[i]);
+      at[i] = (is_in_back(s, four, i) ? s.back : s.front) * tile.slice_stride +
+              (i / 2 == 0 ? s.top : s.bottom) * tile.stride + (i % 2 == 0 ? s.left : s.right);
+      weights[i] = static_cast<T>(weight_of(s, four, i));
     }
   }
 
@@ -40,11 +53,9 @@ struct FixedPoint : Corners<std::int32_t> {
   using V = Vector<T>;
 
   FixedPoint() = default;
-  LBPCORE_INLINE FixedPoint(const SampleTile& tile, int bit) : Corners(tile, bit) {
-    const float* shares = tile.samples[bit].weights;
-    for (int row = 0; row < 4; row += 2) {
-      weights[row] = static_cast<T>(shares[row] * weight_unit) + 65536 * static_cast<T>(shares[row + 1] * weight_unit);
-    }
+  LBPCORE_INLINE FixedPoint(const SampleTile& tile, int bit, Four four = Four::only) : Corners(tile, bit, four) {
+    const auto share = [&](int i) { return static_cast<T>(weight_of(tile.samples[bit], four, i) * weight_unit); };
+    for (int row = 0; row < 4; row += 2) weights[row] = (share(row) & 65535) + 65536 * share(row + 1);
   }
 
   template <bool Single>
@@ -80,6 +91,47 @@ struct Differences : RealCorners<T> {
     return {above(0) + above(3), below(1) + below(2)};
   }
 };
+
+/// lbpcore between two slices. Floats are summed in two groups like a chessboard's colours, as within one slice, so a
+/// pattern gives the same bits in every plane of a volume.
+template <typename Slice>
+struct TwoSlices {
+  using T = typename Slice::T;
+  using V = Vector<T>;
+
+  TwoSlices() = default;
+  LBPCORE_INLINE TwoSlices(const SampleTile& tile, int bit)
+      : front(tile, bit, Four::front), back(tile, bit, Four::back) {}
+
+  LBPCORE_INLINE bool single() const { return front.at[0] == back.at[3]; }
+  static LBPCORE_INLINE V centre(const T* centres) { return Slice::centre(centres); }
+
+  template <bool Single>
+  LBPCORE_INLINE Sides<T> sides(const T* centres, V centre, Index y, Index x) const {
+    const Sides<T> first = front.template sides<Single>(centres, centre, y, x);
+    if constexpr (Single) return first;
+    const Sides<T> second = back.template sides<false>(centres, centre, y, x);
+    if constexpr (std::is_integral_v<T>) {
+      return {first.left + second.left, centre};
+    } else {
+      return {first.left - second.right, first.right - second.left};
+    }
+  }
+
+  Slice front;
+  Slice back;
+};
+
+/// Calls `body` with a sampler of the type that lbpcore's own arithmetic needs for the tile.
+template <typename Body>
+void with_sampler(const SampleTile& tile, const Body& body) {
+  bool between_slices = false;
+  for (const Sample* each = tile.samples; each != tile.samples + tile.bits; ++each)
+    between_slices |= each->front != each->back && each->top != each->bottom;
+  const auto call = [&](auto slice) { between_slices ? body(TwoSlices<decltype(slice)>()) : body(slice); };
+  if (tile.type == Number::pairs) return call(FixedPoint());
+  tile.type == Number::f64 ? call(Differences<double>()) : call(Differences<float>());
+}
 
 /// scikit-image: along rows and then between them, with fractions rounded at the absolute position.
 struct Skimage : RealCorners<double> {
@@ -171,11 +223,10 @@ void code_with(const SampleTile tile, void* codes, Index stride) {
 
 inline void code_samples(const SampleTile& tile, void* codes, Index stride) {
   const bool wide = tile.type == Number::f64;
-  if (tile.type == Number::pairs) return code_with<FixedPoint>(tile, codes, stride);
   if (tile.arithmetic == Arithmetic::skimage) return code_with<Skimage>(tile, codes, stride);
   if (tile.arithmetic == Arithmetic::opencv)
     return (wide ? code_with<OpenCv<double>> : code_with<OpenCv<float>>)(tile, codes, stride);
-  (wide ? code_with<Differences<double>> : code_with<Differences<float>>)(tile, codes, stride);
+  with_sampler(tile, [&](auto sampler) { code_with<decltype(sampler)>(tile, codes, stride); });
 }
 
 /// scikit-image's variance of the samples, which is NaN where it comes to 0.

@@ -21,6 +21,8 @@ LBPCORE_INLINE Words load_words(const void* from) { return Words(load_bytes(from
 LBPCORE_INLINE void store_words(void* to, Words words) { store_bytes(to, Bytes(words)); }
 LBPCORE_INLINE Words repeat_word(std::int32_t value) { return Words(_mm256_set1_epi32(value)); }
 LBPCORE_INLINE Words add_words(Words a, Words b) { return Words(_mm256_add_epi32(Bytes(a), Bytes(b))); }
+LBPCORE_INLINE Words subtract_words(Words a, Words b) { return Words(_mm256_sub_epi32(Bytes(a), Bytes(b))); }
+LBPCORE_INLINE __m256 words_as_floats(Words words) { return _mm256_cvtepi32_ps(Bytes(words)); }
 LBPCORE_INLINE Words add_pair_products(Words a, Words b, Words sums) {
   sums = add_words(sums, Words(_mm256_madd_epi16(Bytes(a), Bytes(b))));
 #ifndef _MSC_VER

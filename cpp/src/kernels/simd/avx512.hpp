@@ -52,6 +52,8 @@ LBPCORE_INLINE Words load_words(const std::int32_t* from) { return Words(_mm512_
 LBPCORE_INLINE void store_words(std::int32_t* to, Words words) { _mm512_storeu_si512(to, __m512i(words)); }
 LBPCORE_INLINE Words repeat_word(std::int32_t value) { return Words(_mm512_set1_epi32(value)); }
 LBPCORE_INLINE Words add_words(Words a, Words b) { return Words(_mm512_add_epi32(__m512i(a), __m512i(b))); }
+LBPCORE_INLINE Words subtract_words(Words a, Words b) { return Words(_mm512_sub_epi32(__m512i(a), __m512i(b))); }
+LBPCORE_INLINE __m512 words_as_floats(Words words) { return _mm512_cvtepi32_ps(__m512i(words)); }
 LBPCORE_INLINE Words add_pair_products(Words a, Words b, Words sums) {
   return Words(_mm512_dpwssd_epi32(__m512i(sums), __m512i(a), __m512i(b)));
 }

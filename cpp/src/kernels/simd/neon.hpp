@@ -14,6 +14,8 @@ LBPCORE_INLINE Words load_words(const std::int32_t* from) { return vld1q_s32(fro
 LBPCORE_INLINE void store_words(std::int32_t* to, Words words) { vst1q_s32(to, words); }
 LBPCORE_INLINE Words repeat_word(std::int32_t value) { return vdupq_n_s32(value); }
 LBPCORE_INLINE Words add_words(Words a, Words b) { return vaddq_s32(a, b); }
+LBPCORE_INLINE Words subtract_words(Words a, Words b) { return vsubq_s32(a, b); }
+LBPCORE_INLINE float32x4_t words_as_floats(Words words) { return vcvtq_f32_s32(words); }
 LBPCORE_INLINE Words add_pair_products(Words a, Words b, Words sums) {
   const int16x8_t x = vreinterpretq_s16_s32(a);
   const int16x8_t y = vreinterpretq_s16_s32(b);

@@ -6,7 +6,7 @@
 ///   Bytes, with load_bytes(), store_bytes(), repeat_byte() and
 ///     at_least(a, b): a mask of a >= b, for two Bytes or for vector_bytes wider pixels at two addresses
 ///     add_bit(bytes, weight, mask): sets the bit `weight` where the mask is set
-///   Words, with load_words(), store_words(), repeat_word(), add_words() and
+///   Words, with load_words(), store_words(), repeat_word(), add_words(), subtract_words(), words_as_floats() and
 ///     add_pair_products(a, b, sums): sums + the dot products of the 16-bit pairs in a and b
 ///   bytes_as_floats(from): a packet of floats from as many signed bytes
 ///   lanes_at_most(a, b): a bit for each lane of two packets where a <= b
@@ -23,10 +23,13 @@
 #define LBPCORE_INLINE __forceinline
 #define LBPCORE_INLINE_LAMBDA
 #define LBPCORE_UNROLL
+#define LBPCORE_VECTORISE
 #else
 #define LBPCORE_INLINE inline __attribute__((always_inline))
 #define LBPCORE_INLINE_LAMBDA __attribute__((always_inline))
 #define LBPCORE_UNROLL _Pragma("GCC unroll 16")
+// GCC unrolls a short loop before it looks for vectors, and then often finds none.
+#define LBPCORE_VECTORISE _Pragma("GCC unroll 1")
 #endif
 
 #if defined(__AVX512BW__)
@@ -158,6 +161,7 @@ struct Vector<std::int32_t> {
   LBPCORE_INLINE void store(std::int32_t* to) const { store_words(to, words); }
 
   friend LBPCORE_INLINE Vector operator+(Vector a, Vector b) { return {add_words(a.words, b.words)}; }
+  friend LBPCORE_INLINE Vector operator-(Vector a, Vector b) { return {subtract_words(a.words, b.words)}; }
   friend LBPCORE_INLINE Vector multiply_add(Vector a, Vector b, Vector c) {
     return {add_pair_products(a.words, b.words, c.words)};
   }

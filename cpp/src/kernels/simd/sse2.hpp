@@ -14,6 +14,8 @@ LBPCORE_INLINE Words load_words(const void* from) { return _mm_loadu_si128(stati
 LBPCORE_INLINE void store_words(void* to, Words words) { _mm_storeu_si128(static_cast<Words*>(to), words); }
 LBPCORE_INLINE Words repeat_word(std::int32_t value) { return _mm_set1_epi32(value); }
 LBPCORE_INLINE Words add_words(Words a, Words b) { return _mm_add_epi32(a, b); }
+LBPCORE_INLINE Words subtract_words(Words a, Words b) { return _mm_sub_epi32(a, b); }
+LBPCORE_INLINE __m128 words_as_floats(Words words) { return _mm_cvtepi32_ps(words); }
 LBPCORE_INLINE Words add_pair_products(Words a, Words b, Words sums) { return add_words(sums, _mm_madd_epi16(a, b)); }
 
 LBPCORE_INLINE Bytes load_bytes(const std::uint8_t* from) { return load_words(from); }
