@@ -8,12 +8,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
+from lbpcore.compat import opencv, storage_reading
 from lbpcore.compat.opencv import LBPHFaceRecognizer_create
 from reference.images import KINDS, varied_image
 
 pytestmark = pytest.mark.kernels
 
-NAMES = {3: 'O\'Neil "é" \\ 顔\n\t', 4: "123", 5: "Bob", 6: "", -7: "a: [b]\n  data: 0", 8: "x" + " x" * 300}
+NAMES = {
+    77: '\U00020bb7\u2028 <data> &amp; marker0 "data": [',
+    3: 'O\'Neil "é" \\ 顔\n\t',
+    4: "123",
+    5: "Bob",
+    6: "",
+    -7: "a: [b]\n  data: 0",
+    8: "x" + " x" * 300,
+}
 
 
 def both(*settings, **named):
@@ -74,20 +83,24 @@ def test_updates_thresholds_and_setters_work_as_in_opencv(faces):
     assert_same(*recognizers, faces[50:55])
 
 
+FORMATS = [".yml", ".xml", ".json", ".yml.gz", ".xml.gz", ".yml?base64", ".xml?base64", ".json?base64"]
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
 @pytest.mark.parametrize("count", [0, 1, 5])
 @pytest.mark.parametrize("threshold", [sys.float_info.max, 55.5, np.inf])
-def test_each_reads_what_the_other_writes(count, threshold, faces, tmp_path):
+def test_each_reads_what_the_other_writes(suffix, count, threshold, faces, tmp_path):
     ours, theirs = both(2, 7, 4, 3, threshold)
-    for recognizer, name in ((ours, "ours.yml"), (theirs, "theirs.yml")):
+    for recognizer, name in ((ours, f"ours{suffix}"), (theirs, f"theirs{suffix}")):
         if count:
             recognizer.train(list(faces[:count]), np.arange(count) * 10**8 - 1)
         for label, text in NAMES.items():
             recognizer.setLabelInfo(label, text)
         recognizer.write(str(tmp_path / name))
-    for name in ("ours.yml", "theirs.yml"):
+    for name in ("ours", "theirs"):
         readers = both()
         for reader in readers:
-            reader.read(str(tmp_path / name))
+            reader.read(str(tmp_path / name) + suffix.removesuffix("?base64"))
             assert {label: reader.getLabelInfo(label) for label in NAMES} == NAMES
             assert list(reader.getLabelsByString("b")) == [-7, 5]
         assert_same(readers[0], theirs, faces[: 2 * count])
@@ -155,7 +168,7 @@ def test_a_damaged_file_is_named_and_the_model_stays(change, saved, faces):
         (lambda r, faces: r.update([faces[0], faces[0, :9]], [1, 2]), "9x32 pixels is too small"),
         (lambda r, faces: r.predict(None), "NoneType"),
         (lambda r, faces: r.setNeighbors(17), "neighbors=17"),
-        (lambda r, faces: r.write("model.xml"), "only plain YAML"),
+        (lambda r, faces: r.predict_collect(faces[0], cv2.face.StandardCollector_create()), "StandardCollector_create"),
         (lambda r, faces: LBPHFaceRecognizer_create().predict(faces[0]), "no faces yet"),
     ],
 )
@@ -182,3 +195,32 @@ def test_a_model_is_readable_by_its_owner_alone(tmp_path):
     recognizer.train([np.eye(20, dtype=np.uint8)], [1])
     recognizer.write(tmp_path / "model.yml")
     assert (tmp_path / "model.yml").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_collector_gets_what_opencvs_gets(faces):
+    results = []
+    for recognizer, module in zip(both(), (opencv, cv2.face), strict=True):
+        recognizer.train(list(faces[:9]), np.arange(9) % 4)
+        recognizer.clear()
+        for limit in (0, 150, 1e9):
+            recognizer.predict_collect(faces[20], collector := module.StandardCollector_create(limit))
+            nearest = collector.getMinLabel(), collector.getMinDist()
+            results.append(np.array([*collector.getResults(), *collector.getResults(True), nearest]))
+    for ours, theirs in zip(results[:3], results[3:], strict=True):
+        np.testing.assert_allclose(ours, theirs, rtol=1e-6)
+    assert set(dir(both()[1])) <= set(dir(both()[0]))
+
+
+@pytest.mark.parametrize("suffix", FORMATS)
+def test_a_model_larger_than_a_block_is_read_whole_and_one_that_is_cut_is_refused(suffix, faces, tmp_path, monkeypatch):
+    monkeypatch.setattr(storage_reading, "_BLOCK_BYTES", 100)
+    ours, theirs = both(1, 5, 2, 2)
+    theirs.train(list(faces[:30]), np.arange(30))
+    theirs.write(f"{tmp_path}/a{suffix}")
+    ours.read(path := tmp_path / f"a{suffix.removesuffix('?base64')}")
+    assert_same(ours, theirs, faces[:3])
+    whole = path.read_bytes()
+    for size in range(0, len(whole) - 200, 97):
+        path.write_bytes(whole[:size])
+        with pytest.raises(ValueError, match="is damaged"):
+            ours.read(path)

@@ -158,11 +158,12 @@ def test_any_file_of_scores_or_features(mutators, tmp_path):
             assert (features.histograms.shape, features.files) == ((1, 1, 4), ["a.png"])
 
 
-def test_any_lbph_file(mutators, tmp_path):
-    path, recognizer = tmp_path / "model.yml", LBPHFaceRecognizer_create(1, 2, 1, 2)
+@pytest.mark.parametrize("name", ["a.yml", "a.xml", "a.json", "a.yml.gz", "a.yml?base64", "a.xml?base64"])
+def test_any_lbph_file(name, mutators, tmp_path):
+    path, recognizer = tmp_path / name.removesuffix("?base64"), LBPHFaceRecognizer_create(1, 2, 1, 2)
     recognizer.train([FACE, FACE[::-1]], [4, -7])
     recognizer.setLabelInfo(4, "Ann")
-    recognizer.write(path)
+    recognizer.write(tmp_path / name)
     whole = path.read_bytes()
     for mutate in mutators:
         path.write_bytes(mutate.bytes(whole))
@@ -202,15 +203,19 @@ def test_metadata_past_the_limit_is_neither_read_nor_written(tmp_path):
     assert list(tmp_path.iterdir()) == [path]
 
 
+SETTINGS = "radius: 1\nneighbors: 1\ngrid_x: 1\ngrid_y: 1\n"
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
         ("a: &a [1, 1]\nb: [*a, *a]\n", "alias"),
-        ("histograms:\n - {data: 0}\n - {data: 0}\nlabels:\n  data: [1]\n", "no '0'"),
+        (SETTINGS + "histograms:\n" + " - {rows: 1, cols: 2, data: 0}\n" * 2 + "labels:\n  data: [1, 0]\n", "no '0'"),
+        ('<?xml version="1.0"?><!DOCTYPE a [<!ENTITY b "c">]><a>&b;</a>', "document type"),
         ("x:\n" + "  data: [\n" * 200_000, "LBPH"),
         ("#" * 2**26 + "\n", "limit of 67,108,864"),
     ],
-    ids=["alias", "one list twice", "open lists", "much structure"],
+    ids=["alias", "one list twice", "entities", "open lists", "much structure"],
 )
 def test_an_lbph_file_cannot_make_work_beyond_its_size(text, cause, tmp_path):
     (tmp_path / "model.yml").write_text(text)

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
+from operator import itemgetter
 from typing import Any, Self
 
 import numpy as np
@@ -16,13 +17,45 @@ from lbpcore.descriptors.pixels import equal_runs, pixel_batch
 from lbpcore.distances import nearest_neighbors, pairwise_distances
 from lbpcore.storage.files import FilePath
 
-__all__ = ["LBPHFaceRecognizer", "LBPHFaceRecognizer_create"]
+__all__ = ["LBPHFaceRecognizer", "LBPHFaceRecognizer_create", "StandardCollector", "StandardCollector_create"]
 
 _NO_LIMIT = sys.float_info.max
 
 
+class StandardCollector:
+    """OpenCV's `cv2.face.StandardCollector`: every stored face whose distance is below `threshold`."""
+
+    def __init__(self, threshold: float = _NO_LIMIT) -> None:
+        self._threshold = real_number("threshold", threshold)
+        self._results: list[tuple[int, float]] = []
+
+    @classmethod
+    def create(cls, threshold: float = _NO_LIMIT) -> Self:
+        return cls(threshold)
+
+    def getResults(self, sorted: bool = False) -> tuple[tuple[int, float], ...]:  # noqa: A002
+        """Each label with its distance, in the order of training or from the nearest."""
+        results = self._results.copy()
+        if sorted:
+            results.sort(key=itemgetter(1))
+        return tuple(results)
+
+    def getMinLabel(self) -> int:
+        return self._nearest()[0]
+
+    def getMinDist(self) -> float:
+        return self._nearest()[1]
+
+    def _nearest(self) -> tuple[int, float]:
+        return min(self._results, key=itemgetter(1), default=(-1, _NO_LIMIT))
+
+    def _collect(self, labels: Array, distances: Array) -> None:
+        near = distances < self._threshold
+        self._results = list(zip(labels[near].tolist(), distances[near].tolist(), strict=True))
+
+
 class LBPHFaceRecognizer:
-    """Nearest-neighbour face recognition on LBP histograms, with OpenCV's methods, results and YAML files.
+    """Nearest-neighbour face recognition on LBP histograms, with OpenCV's methods, results and files.
 
     Bad input raises ValueError or TypeError, where OpenCV raises `cv2.error`, and leaves the model as it was.
 
@@ -69,20 +102,29 @@ class LBPHFaceRecognizer:
 
     def predict(self, src: ArrayLike) -> tuple[int, float]:
         """The nearest face's label and distance. If that is not below the threshold: -1 and the largest float."""
-        if self.empty():
-            raise ValueError("this recognizer has no faces yet; call train, update or read")
-        self._require_same_length()
-        model = self._joined()
-        query = lbph_histograms(real_array("src", src)[None], self._model.settings, self.n_threads)
+        model, query = self._model_and_query(src)
         # OpenCV sums in float64, so the faces that float32 cannot tell apart are compared again.
         found = nearest_neighbors(query, model.histograms, min(16, len(model.labels)), "chi2", n_threads=self.n_threads)
         close = np.sort(found.indices[found.distances <= found.distances.min() * (1 + 1e-5)])
-        distances = 2 * pairwise_distances(query.astype(np.float64), model.histograms[close], "chi2", n_threads=1)[0]
+        distances = _exact_distances(query, model.histograms[close], 1)
         label, distance = int(model.labels[close[distances.argmin()]]), float(distances.min())
         return (label, distance) if distance < model.threshold else (-1, _NO_LIMIT)
 
     def predict_label(self, src: ArrayLike) -> int:
         return self.predict(src)[0]
+
+    def predict_collect(self, src: ArrayLike, collector: StandardCollector) -> None:
+        """Give the collector every stored face's label and distance. Its own threshold counts, and not this one's."""
+        if not isinstance(collector, StandardCollector):
+            raise TypeError("collector must be from lbpcore.compat.opencv.StandardCollector_create")
+        model, query = self._model_and_query(src)
+        blocks = np.array_split(model.histograms, 1 + model.histograms.size // 2**22)  # Each is copied to float64.
+        collector._collect(
+            model.labels, np.hstack([_exact_distances(query, block, self.n_threads) for block in blocks if len(block)])
+        )
+
+    def clear(self) -> None:
+        """As in OpenCV, it leaves the stored faces as they are. `train` replaces them."""
 
     def getDefaultName(self) -> str:
         return ROOT
@@ -106,14 +148,17 @@ class LBPHFaceRecognizer:
         return np.array(sorted(label for label, info in self._model.label_info.items() if text in info), np.int32)
 
     def write(self, filename: FilePath) -> None:
-        """Save as YAML that OpenCV reads. An earlier file is replaced only once the new one is whole."""
+        """Save for OpenCV: as XML or JSON by the suffix and else as YAML, which ".gz" and "?base64" may follow.
+
+        An earlier file is replaced only once the new one is whole.
+        """
         self._require_same_length()
         write_lbph(filename, self._joined())
 
     save = write
 
     def read(self, filename: FilePath) -> None:
-        """Take the settings and faces from a YAML file that OpenCV or `write` wrote."""
+        """Take the settings and faces from any file that OpenCV or `write` wrote."""
         model = read_lbph(filename)
         self._model, self._added = replace(model, threshold=model.threshold or self._model.threshold), []
 
@@ -159,6 +204,12 @@ class LBPHFaceRecognizer:
         ]
         return parts[0] if len(parts) == 1 else np.concatenate(parts), numbers.astype(np.int32)
 
+    def _model_and_query(self, src: ArrayLike) -> tuple[LbphModel, Array]:
+        if self.empty():
+            raise ValueError("this recognizer has no faces yet; call train, update or read")
+        self._require_same_length()
+        return self._joined(), lbph_histograms(real_array("src", src)[None], self._model.settings, self.n_threads)
+
     def _joined(self) -> LbphModel:
         if self._added:
             stored = [(self._model.histograms, self._model.labels)] if len(self._model.labels) else []
@@ -173,6 +224,12 @@ class LBPHFaceRecognizer:
 
 
 LBPHFaceRecognizer_create = LBPHFaceRecognizer.create
+StandardCollector_create = StandardCollector.create
+
+
+def _exact_distances(query: Array, histograms: Array, n_threads: int | None) -> Array:
+    """OpenCV's chi-square is twice the usual."""
+    return np.asarray(2 * pairwise_distances(query.astype(np.float64), histograms, "chi2", n_threads=n_threads)[0])
 
 
 def lbph_histograms(images: Array, settings: LbphSettings, n_threads: int | None) -> Array:
