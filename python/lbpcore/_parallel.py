@@ -64,7 +64,7 @@ def outcomes(
     futures: Iterable[Future[_Result]]
     with ExitStack() as stack:
         if workers <= 1:
-            futures = map(partial(_run_here, work), items)
+            futures = map(partial(run_here, work), items)
         else:
             pool = stack.enter_context(_pool(workers))
             if per_process:
@@ -88,7 +88,7 @@ def _pool(workers: int) -> Iterator[ThreadPoolExecutor]:
         pool.shutdown(cancel_futures=True)
 
 
-def _run_here(work: Callable[[_Item], _Result], item: _Item) -> Future[_Result]:
+def run_here(work: Callable[[_Item], _Result], item: _Item) -> Future[_Result]:
     future: Future[_Result] = Future()
     try:
         future.set_result(work(item))

@@ -24,7 +24,7 @@ from lbpcore.cli.reporting import complain
         "enroll": ("people", "Add people to a gallery, remove them, or list them."),
         "experiment": ("experiment", "Run a paper's experiments."),
         "export": ("export", "Write a model as plain arrays, for C++."),
-        "features": ("features", "Write the LBP histograms of a folder of images."),
+        "features": ("features", "Write the LBP histograms of images or volumes."),
         "identify": ("people", "Name every face in photos from a gallery."),
         "info": ("info", "Show the version, instruction set, threads and face detector."),
         "invert": ("invert", "Turn glyphs back into images."),

@@ -1,5 +1,6 @@
 """A group of commands that imports a command only to run it, so that help and small commands start quickly."""
 
+from collections import Counter
 from importlib import import_module
 from typing import Any
 
@@ -21,4 +22,16 @@ class LazyGroup(click.Group):
         if args[0] in self._modules:
             module = import_module(f"lbpcore.cli.{self._modules[args[0]]}")
             self.commands[args[0]] = getattr(module, args[0].replace("-", "_"))
-        return super().resolve_command(ctx, args)
+        name, command, rest = super().resolve_command(ctx, args)
+        if command is not None and not isinstance(command, click.Group):
+            _refuse_repeated_options(command, ctx, rest)
+        return name, command, rest
+
+
+def _refuse_repeated_options(command: click.Command, parent: click.Context, arguments: list[str]) -> None:
+    """Click would keep the last value, and drop the others in silence."""
+    context = click.Context(command, parent, resilient_parsing=True)
+    _, _, given = command.make_parser(context).parse_args(list(arguments))
+    for option, count in Counter(given).items():
+        if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+            raise click.UsageError(f"{max(option.opts, key=len)} is given {count} times, and takes one value")

@@ -40,6 +40,15 @@ def parse_repeated_numbers(context: click.Context, option: click.Parameter, text
     return numbers
 
 
+def _parse_spacing(_context: click.Context, _option: click.Parameter, text: str | None) -> list[float] | None:
+    if text is None:
+        return None
+    sides = re.split(r"\s*[,xX;\s]\s*", text.strip())
+    if len(sides) != 3 or not all(re.fullmatch(r"\d*\.?\d+", side) and float(side) > 0 for side in sides):
+        raise click.BadParameter("it must be three numbers above 0, such as 2.5,0.7,0.7")
+    return list(map(float, sides))
+
+
 def together(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         for option in reversed(options):
@@ -86,12 +95,33 @@ sealing_key = click.option(
 )
 verifier = click.option("--model", type=ANY_PATH, help="From `lbpcore train verifier`.  [default: the bundled one]")
 coding = together(
-    click.option("--points", type=click.IntRange(1, 64), help="Sample a circle at this many points, not a square."),
-    click.option("--radius", type=float, default=1, help="Of the circle. A square's is 1, 2 or 3: 3x3, 5x5 or 7x7."),
-    click.option("--mapping", type=click.Choice(list(_core.Mapping.__members__)), default="raw", help="For a circle."),
+    click.option(
+        "--points", type=click.IntRange(1, 64), multiple=True, help="Sample a circle at this many points, not a square."
+    ),
+    click.option(
+        "--radius",
+        type=float,
+        multiple=True,
+        help="Of the circle. A square's is 1, 2 or 3: 3x3, 5x5 or 7x7.  [default: 1]",
+    ),
+    click.option(
+        "--cube", type=click.Choice([6, 18, 26]), help="Read volumes, and code each voxel by so many neighbours."
+    ),
+    click.option(
+        "--mapping",
+        type=click.Choice(list(_core.Mapping.__members__)),
+        default="raw",
+        help="For a circle; a cube takes count.",
+    ),
     ordering,
     border,
     click.option("--size", type=SIDE, help="First resize the central square to this side, as training does."),
+    click.option(
+        "--spacing",
+        metavar="DZ,DY,DX",
+        callback=_parse_spacing,
+        help="A voxel's size.  [default: the file's own, or 1,1,1]",
+    ),
 )
 dictionary_settings = together(
     click.option("--radius", type=click.IntRange(1, 3), default=1, help="1, 2 or 3 for a 3x3, 5x5 or 7x7 window."),

@@ -61,7 +61,7 @@ def _sort_file(path: Path, also: Collection[str], listing: Listing) -> None:
             listing.hidden.append(path)
         else:
             listing.others += 1
-    elif suffix in PHOTO_SUFFIXES or suffix in also:
+    elif suffix in PHOTO_SUFFIXES or path.name.lower().endswith(tuple(also)):
         listing.photos.append(path)
     elif path.exists() and not path.is_file():
         listing.refused.append(f"{path} is not a regular file")

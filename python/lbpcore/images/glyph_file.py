@@ -16,7 +16,7 @@ from lbpcore.storage.array_file import map_array
 
 def glyph_suffixes(pattern: Pattern) -> tuple[str, ...]:
     """The kinds of file that hold this pattern's codes, the usual one first."""
-    return (".png", ".npy") if pattern.n_bins <= 256 or pattern.n_bins == 2**24 else (".npy",)
+    return (".png", ".npy") if pattern.ndim == 2 and (pattern.n_bins <= 256 or pattern.n_bins == 2**24) else (".npy",)
 
 
 def encode_glyph(codes: Array, suffix: str, software: str) -> bytes:

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from lbpcore._arguments import Array
 from lbpcore._errors import describe
-from lbpcore._parallel import outcomes
-from lbpcore._runtime import Progress
+from lbpcore._parallel import map_stream, outcomes, run_here
+from lbpcore._runtime import Progress, progress_callback, thread_count
 from lbpcore.images.folders import list_photos
 from lbpcore.images.reading import read_grey
 from lbpcore.images.resizing import fit_square
@@ -74,6 +75,18 @@ class Batch:
                 else:
                     self.fail(describe(error, item))
         return results
+
+    def stream(self, label: str, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
+        """The same results one by one, so that only a few are held at a time."""
+        report = progress_callback(self.progress, label)
+        finished = map_stream(partial(run_here, work), items, self.n_threads, 4 * thread_count(self.n_threads))
+        for done, (item, outcome) in enumerate(zip(items, finished, strict=True), 1):
+            if report:
+                report(done, len(items))
+            if (error := outcome.exception()) is None:
+                yield outcome.result()
+            else:
+                self.fail(describe(error, item))
 
     def in_turn(self, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> dict[_Item, _Result]:
         """`each` for work that itself uses every thread, and reports its own progress."""

@@ -120,11 +120,14 @@ class _FeaturesFile(StoredTemplates):
     )
 
     def __init__(self, path: Path, key: bytes | None, n_threads: int | None) -> None:
-        self.templates, self.names, recipe = load_features(path, key=key)
+        self.templates, self.names, recipe, _ = load_features(path, key=key)
         if recipe is None:
             raise ValueError(f"{path} does not say how it was made; write it again with `lbpcore features`")
-        self._recipe, self._n_threads, self.pattern = recipe, n_threads, recipe.pattern
-        self.suits_network = recipe.grid == (8, 8) and reads(self.templates.shape[1:], recipe.pattern)
+        if recipe.ndim != 2 or recipe.by_label:
+            raise ValueError(f"{path} describes volumes or labelled regions, which an audit cannot rebuild")
+        self._recipe, self._n_threads, self.pattern = recipe, n_threads, recipe.patterns[0]
+        is_plain = recipe.grid == (8, 8) and len(recipe.patterns) == 1 and recipe.variant == "lbp"
+        self.suits_network = is_plain and reads(self.templates.shape[1:], self.pattern)
 
     def examples(self, photos: Sequence[Path], batch: Batch) -> list[Array]:
         def read(path: Path) -> Array:
