@@ -7,7 +7,22 @@ from functools import partial
 from pathlib import Path
 
 import lbpcore
-from benchmarks import circular, data, distances, faces, histograms, inversion, kmeans, ksvd, lbp, pursuit, small, video
+from benchmarks import (
+    circular,
+    data,
+    distances,
+    faces,
+    histograms,
+    inversion,
+    kmeans,
+    ksvd,
+    lbp,
+    lbph_files,
+    pursuit,
+    small,
+    textures,
+    video,
+)
 from benchmarks.harness import Row, configure, duration
 from benchmarks.sweep import clustering, coding, commands, cpp, images, neighbours, race, scores
 
@@ -15,6 +30,8 @@ SUITES: dict[str, Callable[[Path], Iterator[Row]]] = {
     "lbp": lbp.rows,
     "circular": circular.rows,
     "histograms": histograms.rows,
+    "textures": textures.rows,
+    "lbph-files": lbph_files.rows,
     "distances": distances.rows,
     "omp": pursuit.rows,
     "ksvd": ksvd.rows,

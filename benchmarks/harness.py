@@ -9,11 +9,12 @@ from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from threadpoolctl import threadpool_info
 
 Work: TypeAlias = Callable[[], Any]
+_Result = TypeVar("_Result")
 
 
 @dataclass
@@ -91,7 +92,7 @@ def new_process() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
 
-def isolated(contender: Callable[[], Timing]) -> Timing:
+def isolated(contender: Callable[[], _Result]) -> _Result:
     with new_process() as process:
         return process.submit(contender).result()
 

@@ -16,7 +16,7 @@ from benchmarks.harness import Row, Timing, isolated, measure, race, require, th
 _STORED = 2000
 
 
-def _recognizer(original: bool) -> Any:
+def new_recognizer(original: bool) -> Any:
     if not original:
         return lbpcore.compat.opencv.LBPHFaceRecognizer_create()
     cv2 = importlib.import_module("cv2")
@@ -25,7 +25,7 @@ def _recognizer(original: bool) -> Any:
 
 
 def train(original: bool, faces: Path) -> Timing:
-    recognizer, images = _recognizer(original), list(np.load(faces)[:_STORED])
+    recognizer, images = new_recognizer(original), list(np.load(faces)[:_STORED])
     return measure(
         lambda: recognizer.train(images, np.arange(_STORED)),
         lambda _: zlib.crc32(np.array(recognizer.getHistograms()).data),
@@ -33,7 +33,7 @@ def train(original: bool, faces: Path) -> Timing:
 
 
 def predict(original: bool, faces: Path) -> Timing:
-    recognizer, images = _recognizer(original), np.load(faces)
+    recognizer, images = new_recognizer(original), np.load(faces)
     recognizer.train(list(images[:_STORED]), np.arange(_STORED))
     return measure(lambda: recognizer.predict(images[-1]), tuple)
 
@@ -44,7 +44,7 @@ def native(faces: Path, pattern: lbpcore.Pattern, dtype: str, shape: tuple[int, 
 
 
 def one_small_by_opencv(faces: Path) -> Timing:
-    recognizer, image = _recognizer(True), data.tiled(faces, (32, 32), "uint8")
+    recognizer, image = new_recognizer(True), data.tiled(faces, (32, 32), "uint8")
     return measure(lambda: recognizer.train([image], np.arange(1)), repr, 0.5)
 
 

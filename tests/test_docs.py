@@ -50,10 +50,30 @@ def test_docstring_examples_hold():
     assert sum(result.failed for result in results) == 0
 
 
-def test_the_texture_example_gains_from_rotation_invariance(capsys):
-    runpy.run_path(str(ROOT / "examples/python/textures.py"))
-    plain, invariant = map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out))
-    assert invariant > 98 > plain + 2
+@pytest.fixture
+def example(tmp_path, monkeypatch, capsys):
+    """Runs one, checks that it draws a picture like the manual's, and returns the percentages that it prints."""
+
+    def run(name):
+        monkeypatch.setattr(sys, "argv", ["", str(tmp_path / "drawn.png")])
+        runpy.run_path(str(ROOT / f"examples/python/{name}.py"))
+        assert read_grey(tmp_path / "drawn.png").shape == read_grey(ROOT / f"docs/images/{name}.png").shape
+        return list(map(float, re.findall(r"([\d.]+)%", capsys.readouterr().out)))
+
+    return run
+
+
+def test_the_texture_example_gains_from_rotation_invariance(example):
+    plain, invariant, completed = example("textures")
+    assert min(invariant, completed) > 98 > plain + 2
+
+
+def test_the_mosaic_example_finds_the_textures(example):
+    assert example("mosaic")[0] > 90
+
+
+def test_the_volume_example_tells_the_directions_of_fibres_apart(example):
+    assert example("volume")[0] > 95
 
 
 def test_the_picture_of_patterns_is_drawn(tmp_path, monkeypatch):

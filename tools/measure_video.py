@@ -19,10 +19,10 @@ from lbpcore.images.video import Video
 from lbpcore.privacy.covers import MARGIN, Cover
 from lbpcore.video import find_tracks
 
-_LEAST_WIDTH = 20
+_LEAST_WIDTH, _LEAST_LABELLED_WIDTH = 20, 10
 _PAN_FRAMES, _PAN_RATE, _WINDOW = 30, 25, (0.6, 0.85)
 _LEAST_SHOWN = 0.5
-_SURE_LABEL = 0.6
+_SURE_LABEL = 0.4
 
 
 def pan(photo: Labelled) -> Iterator[Labelled]:
@@ -53,7 +53,7 @@ def model_labelled(pixels: Array) -> Array:
     larger = np.asarray(Image.fromarray(pixels).resize(tuple(2 * side for side in pixels.shape[1::-1])))
     corners = centerface()(larger, threshold=_SURE_LABEL)[0][:, :4] / 2
     boxes = np.hstack([corners[:, :2], corners[:, 2:] - corners[:, :2]])
-    return np.asarray(boxes[boxes[:, 2] >= _LEAST_WIDTH])
+    return np.asarray(boxes[boxes[:, 2] >= _LEAST_LABELLED_WIDTH])
 
 
 def counts(path: Path, labels: Sequence[Array] | None, every: int = 1) -> Array:

@@ -1,6 +1,9 @@
-"""Tells brick, grass and gravel apart at angles that training never saw. It needs scikit-image for the photos."""
+"""Tells brick, grass and gravel apart at angles that training never saw. It needs scikit-image and Matplotlib."""
+
+import sys
 
 import numpy as np
+from matplotlib.figure import Figure
 from scipy.ndimage import rotate
 from skimage import data
 from sklearn.linear_model import LogisticRegression
@@ -26,8 +29,14 @@ def samples(columns: slice, max_angle: float) -> tuple[list[np.ndarray], list[in
 
 
 train, test = samples(slice(0, 256), max_angle=0), samples(slice(256, 512), max_angle=360)
-for mapping in ("uniform", "rotation_uniform"):
+for variant, mapping in (("lbp", "uniform"), ("lbp", "rotation_uniform"), ("clbp", "rotation_uniform")):
     rings = [Pattern.circular(8 * radius, radius, mapping=mapping) for radius in (1, 2, 3)]
-    features = LBPTransformer(rings, grid=None, normalize="sqrt", border="valid")
+    features = LBPTransformer(rings, grid=None, normalize="sqrt", border="valid", variant=variant)
     model = make_pipeline(features, StandardScaler(), LogisticRegression()).fit(*train)
-    print(f"{mapping}: {model.score(*test):.1%}")
+    print(f"{variant}, {mapping}: {model.score(*test):.1%}")
+
+figure, shown = Figure((9, 1.4), layout="constrained"), test[0][::67]
+for axes, crop, label in zip(figure.subplots(1, len(shown)), shown, model.predict(shown), strict=True):
+    axes.imshow(crop, "gray")
+    axes.set(title=["brick", "grass", "gravel"][label], xticks=[], yticks=[])
+figure.savefig(sys.argv[1] if len(sys.argv) > 1 else "textures.png", dpi=80)

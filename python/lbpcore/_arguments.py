@@ -50,11 +50,15 @@ def has_mask(values: Any) -> bool:
     return isinstance(values, np.ndarray) and bool(np.any(getattr(values, "mask", False)))
 
 
+def refuse_mask(name: str, values: Any) -> None:
+    if has_mask(values):
+        raise TypeError(f"{name} is a masked array, and no mask can be used here; give its filled() or its data")
+
+
 def real_array(name: str, values: ArrayLike) -> Array:
     if type(values) is np.ndarray and values.dtype.kind in "buif":
         return values
-    if has_mask(values):
-        raise TypeError(f"{name} is a masked array, and no mask can be used here; give its filled() or its data")
+    refuse_mask(name, values)
     if getattr(values, "mode", None) == "P":
         raise TypeError(f"{name} is a palette image, whose values are not grey levels; use its convert('L')")
     try:

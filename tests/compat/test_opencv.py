@@ -121,6 +121,7 @@ def saved(faces, tmp_path):
         lambda text: text.replace("%YAML 1.2", "%YAML:1.0"),
         lambda text: "\ufeff" + text.replace("\n", "\r\n"),
         lambda text: text.replace("\n", " \n\n"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("opencv_lbphfaces:\n", "").replace("\n   ", "\n"),
     ],
 )

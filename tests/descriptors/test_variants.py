@@ -122,8 +122,7 @@ def test_lbp_top_codes_each_plane_as_images_are_coded(pattern, dtype, border, se
     assert_allclose(lbp_top(volume, pattern, border=border), [expected], rtol=1e-6)
 
 
-def test_the_examples_in_the_papers():
-    """Tan and Triggs's figure of a split ternary code, and Guo, Zhang and Zhang's of signs and magnitudes."""
+def test_worked_examples_of_a_ternary_code_and_of_signs_and_magnitudes():
     rows = Pattern.from_offsets([(dy, dx) for dy in (-1, 0, 1) for dx in (-1, 0, 1) if dy or dx])
     upper, lower = lbp(np.uint8([[78, 99, 50], [54, 54, 49], [57, 12, 13]]), rows, "valid", variant="ltp").ravel()
     assert (upper, lower) == (0b110_00_000, 0b000_01_011)

@@ -104,4 +104,4 @@ def test_format_1_of_a_sealed_file_opens():
         1,
         0,
     ]
-    assert lbpcore.load_features(DATA / "features-format-1.npz").recipe.pattern == lbpcore.Pattern.circular(2)
+    assert lbpcore.load_features(DATA / "features-format-1.npz").recipe.patterns == [lbpcore.Pattern.circular(2)]

@@ -193,7 +193,11 @@ class LBPHFaceRecognizer:
         self._model.threshold = real_number("threshold", val)
 
     def _describe(self, src: Iterable[ArrayLike], labels: ArrayLike) -> tuple[Array, Array]:
-        batches = [src] if isinstance(src, np.ndarray) and src.dtype != object else list(equal_runs("src", src))
+        batches = (
+            [real_array("src", src)]
+            if isinstance(src, np.ndarray) and src.dtype != object
+            else list(equal_runs("src", src))
+        )
         numbers = real_array("labels", labels).ravel()
         if numbers.size and (numbers.dtype.kind == "f" or not np.array_equal(numbers, numbers.astype(np.int32))):
             raise ValueError("labels must be integers that fit 32 bits")

@@ -119,7 +119,7 @@ def _plain_escapes(text: str) -> str:
 
 def _parse_yaml(text: str) -> Any:
     """From the parser's events, so that nothing is constructed from tags, and no depth can overflow the stack."""
-    text = re.sub(r"\A\s*%YAML.*", "", _plain_escapes(text))
+    text = re.sub(r"\A\s*%YAML[^\r\n]*", "", _plain_escapes(text))
     # OpenCV leaves these letters in a string as they are, and YAML would refuse them or take them for line breaks.
     text = re.sub("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]", lambda match: f"\\u{ord(match[0]):04x}", text)
     return next(_yaml_nodes(yaml.parse(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader)), 0), None)
@@ -161,7 +161,7 @@ def _xml_node(element: ElementTree.Element) -> Any:
     return {child.tag: _xml_node(child) for child in element}
 
 
-_YAML = _Syntax(re.compile(rb"(\n {1,100}data:)\s{0,100}(?:\[|(!!binary \|))"), _yaml_end, _parse_yaml)
+_YAML = _Syntax(re.compile(rb"([\r\n] {1,100}data:)\s{0,100}(?:\[|(!!binary \|))"), _yaml_end, _parse_yaml)
 _SYNTAXES = {
     b"<": _Syntax(
         re.compile(rb'(<data( type_id="binary")?>)'),

@@ -122,7 +122,7 @@ def _dump_xml(root: dict[str, Any]) -> str:
 
 
 def _element(tag: str, node: Any) -> ElementTree.Element:
-    kind = {_Matrix: "opencv-matrix", _Binary: "binary"}.get(type(node))
+    kind = "opencv-matrix" if isinstance(node, _Matrix) else "binary" if isinstance(node, _Binary) else None
     element = ElementTree.Element(tag, {"type_id": kind} if kind else {})
     if isinstance(node, dict | list):
         children = node.items() if isinstance(node, dict) else (("_", each) for each in node)

@@ -40,7 +40,7 @@ def smallest_square(codes: Array) -> Pattern:
     return Pattern.square(1 if highest < 2**8 else 2 if highest < 2**24 else 3)
 
 
-def _bit_planes(codes: Array, pattern: Pattern) -> dict[tuple[float, float], Array]:
+def _bit_planes(codes: Array, pattern: Pattern) -> dict[tuple[float, ...], Array]:
     return {offset: (codes >> bit & 1).astype(bool) for bit, offset in enumerate(reversed(pattern.offsets))}
 
 

@@ -36,7 +36,8 @@ def column_names(
 
 
 def _bin_names(pattern: Pattern, variant: Variant, variance_edges: ArrayLike | None) -> list[str]:
-    planes, codes, names = iter(_PLANES[variant]), pattern.bin_names, []
+    planes, codes = iter(_PLANES[variant]), pattern.bin_names
+    names: list[str] = []
 
     def values(plane: str, count: int) -> list[str]:
         own = map(str, range(count)) if plane in ("centre", "variance") else codes

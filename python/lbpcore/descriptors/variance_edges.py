@@ -35,7 +35,7 @@ def learn_edges(
             values.append(variances if share >= 1 else rng.choice(variances, rng.binomial(len(variances), share)))
     if not any(map(len, values)):
         raise ValueError("no pixel lies within the masks, so there is nothing to learn the bins from")
-    return np.quantile(np.concatenate(values), np.arange(1, bins) / bins)
+    return np.asarray(np.quantile(np.concatenate(values), np.arange(1, bins) / bins))
 
 
 def _variances_within(image: Array, within: Array, pattern: Pattern, n_threads: int | None) -> Array:

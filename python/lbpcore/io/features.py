@@ -139,7 +139,7 @@ def _archive(entries: Sequence[Described], recipe: Recipe) -> Iterator[bytes]:
 
 
 def load_features(path: FilePath, *, key: Key | None = None) -> Features:
-    """The `histograms`, `files`, `recipe` and any `labels` that `lbpcore features` wrote. A sealed file needs its key."""
+    """The `histograms`, `files`, `recipe` and any `labels` from `lbpcore features`. A sealed file needs its key."""
     source = BytesIO(read_sealed(path, optional_key(key))) if is_sealed(path) else Path(path).open("rb")  # noqa: SIM115
     with source, damage_named(path, "a file of features"):
         try:

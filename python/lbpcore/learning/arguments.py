@@ -10,7 +10,15 @@ from sklearn.utils import check_array, check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lbpcore import _core
-from lbpcore._arguments import Array, float_type, has_plain_rows, is_float_matrix, real_array, with_plain_rows
+from lbpcore._arguments import (
+    Array,
+    float_type,
+    has_plain_rows,
+    is_float_matrix,
+    real_array,
+    refuse_mask,
+    with_plain_rows,
+)
 from lbpcore._dask import is_dask, stand_in
 from lbpcore.learning.blocks import Blocks, empty_block
 
@@ -28,6 +36,7 @@ class Samples:
     def __init__(self, estimator: BaseEstimator, X: Any) -> None:
         checked = stand_in(X) if is_dask(X) else X
         if not (is_float_matrix(checked) and checked.size):
+            refuse_mask("X", X)
             checked = check_array(checked, ensure_all_finite=False, estimator=estimator)
         self.given = X if is_dask(X) else checked
         self.count, self.features = checked.shape
@@ -61,6 +70,7 @@ def new_samples(estimator: BaseEstimator, X: Any) -> Any:
     ):
         return X
     check_is_fitted(estimator)
+    refuse_mask("X", X)
     return validate_data(estimator, X, reset=False, ensure_all_finite=False, skip_check_array=is_dask(X))
 
 

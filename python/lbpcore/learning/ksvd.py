@@ -11,7 +11,7 @@ from sklearn.utils import Tags, check_array
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lbpcore import _core
-from lbpcore._arguments import Array, choice, real_number, whole_number
+from lbpcore._arguments import Array, choice, real_number, refuse_mask, whole_number
 from lbpcore._dask import threads_for
 from lbpcore._runtime import Progress, execution, progress_callback
 from lbpcore.learning.arguments import Samples, Seed, draw_indices, draw_seed, given_start, new_samples
@@ -194,6 +194,7 @@ class KSVD(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  #
         """The samples that the codes `X` stand for."""
         if not (type(X) is csr_array and X.ndim == 2 and X.dtype.kind == "f" and hasattr(self, "components_")):
             check_is_fitted(self)
+            refuse_mask("X", X)
             X = csr_array(check_array(X, accept_sparse="csr"))
         return decode(X, self.components_, self.n_threads)
 

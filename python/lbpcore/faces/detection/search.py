@@ -114,7 +114,7 @@ class _Search:
     ) -> None:
         """A smaller photo is enlarged towards `finest` pixels.
 
-        In a video, faces often come only half into the frame. With `trusts_cut_faces`, no close-up lowers their score.
+        In a video, faces often come only half into the frame. With `trusts_cut_faces`, no close-up lowers a plain one.
         """
         self._trusts_cut_faces = trusts_cut_faces
         self._scanner, self._reach, self._thresholds = scanner, scanner.reach, scanner.thresholds
@@ -263,13 +263,14 @@ class _Search:
 
         views = chain.from_iterable(map(close_ups, faces))
         seen = iter(self._scan_each(views))
-        revised = (_revised(face, list(islice(seen, len(_CLOSE_UPS)))) for face in faces)
+        revised = [_revised(face, list(islice(seen, len(_CLOSE_UPS)))) for face in faces]
         return [
-            replace(new, score=max(old.score, new.score))
-            if self._trusts_cut_faces and _is_cut(old, *self._pyramid.shape[::-1])
-            else new
+            replace(new, score=max(old.score, new.score)) if self._is_trusted(old) else new
             for old, new in zip(faces, revised, strict=True)
         ]
+
+    def _is_trusted(self, face: Face) -> bool:
+        return self._trusts_cut_faces and face.score >= _PLAIN and _is_cut(face, *self._pyramid.shape[::-1])
 
 
 def _is_clear_and_whole(face: Face, sightings: FaceIndex) -> bool:
