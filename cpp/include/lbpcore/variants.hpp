@@ -30,11 +30,13 @@ struct Variant {
   };
 
   Kind kind = Kind::lbp;
+  // NOLINTBEGIN(readability-redundant-member-init): without them, `Variant{kind}` would draw a warning.
   /// For `ltp`. It is 5 grey levels by default.
   std::optional<double> threshold = {};
   /// For `var`: up to 255 edges that do not fall, in one row or in a row for each pattern. By default they are the 15
   /// powers of two from 1/2, in grey levels squared.
   std::vector<std::vector<double>> variance_edges = {};
+  // NOLINTEND(readability-redundant-member-init)
 
   int planes() const { return kind == Kind::lbp ? 1 : kind == Kind::ltp || kind == Kind::var ? 2 : 3; }
 

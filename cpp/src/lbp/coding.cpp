@@ -127,7 +127,11 @@ Index bins_of(const Pattern& pattern, const Variant& variant) {
 }
 
 Coding plain_coding(const Sampling& sampling, const Layout& layout, Index bins) {
-  return {sampling, sampling, layout, bins, bins};
+  Coding coding{};
+  coding.ring = coding.reading = sampling;
+  coding.layout = layout;
+  coding.labels = coding.bins = bins;
+  return coding;
 }
 
 template <typename Pixel>

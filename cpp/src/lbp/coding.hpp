@@ -23,8 +23,8 @@ struct Coding {
   Index bins = 0;
   ImageBatch<const std::uint8_t> mask = {};
   Variant variant = {};
-  std::vector<std::vector<Index>> part_shapes = {};  ///< As `Variant::histogram_parts` gives them, but for plain codes.
-  std::vector<Levels> levels = {};
+  std::vector<std::vector<Index>> part_shapes;  ///< As `Variant::histogram_parts` gives them, but for plain codes.
+  std::vector<Levels> levels;
   // For MRELBP.
   Sampling inner = {};
   int ring_median = 0;
