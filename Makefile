@@ -85,8 +85,9 @@ histogram-inverter: $(VENV)/installed $(VENV)/training.group
 
 inverter: $(VENV)/installed $(VENV)/training.group
 	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o build/first.onnx
-	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o python/lbpcore/data/inverter.onnx --start build/first.onnx \
-	  --steps 6000 --seed 1
+	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o build/second.onnx --start build/first.onnx --steps 6000 --seed 1
+	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o python/lbpcore/data/inverter.onnx --start build/second.onnx \
+	  --steps 3000 --seed 2
 
 # A few photos have no face that can be found, and the command then ends with status 1, having written the model.
 verifier: $(VENV)/installed

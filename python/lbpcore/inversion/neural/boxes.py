@@ -15,7 +15,7 @@ from lbpcore.inversion.neural.crops import FACE_SIDE, with_noise
 from lbpcore.inversion.neural.grids import BINS, CELLS, RING, root_grids
 
 _SIDES = 60, 400
-_UNSCALED_SHARE, _OPENCV_SHARE = 0.5, 0.8
+_UNSCALED_SHARE, _OPENCV_SHARE = 0.6, 0.87
 _FILTERS = Image.Resampling.BOX, Image.Resampling.BILINEAR, Image.Resampling.BICUBIC
 
 

@@ -42,10 +42,33 @@ def _crop(photo: Image.Image, size: int, central_share: float, rng: np.random.Ge
     room = photo.width - side
     corner = np.rint(room / 2 + rng.normal(0, 3, 2) if central else rng.uniform(0, room, 2)).clip(0, room)
     resampling = Image.Resampling.BOX if central or rng.random() < 0.5 else Image.Resampling.BICUBIC
-    crop = np.asarray(photo.resize((size, size), resampling, (*corner, *(corner + side))))
+    box = (*corner, *(corner + side))
+    crop = (
+        _varied(photo, box, size, resampling, rng)
+        if side > 2 * size
+        else np.asarray(photo.resize((size, size), resampling, box))
+    )
     if not central and rng.random() < 0.3:
         crop = with_noise(crop, rng.uniform(0.3, 3), rng)
     return crop[:, ::-1] if rng.random() < 0.5 else crop
+
+
+def _varied(
+    photo: Image.Image,
+    box: tuple[float, float, float, float],
+    size: int,
+    resampling: Image.Resampling,
+    rng: np.random.Generator,
+) -> NDArray[np.uint8]:
+    """Tilted, and under another exposure and light, so that the network cannot learn each photo's brightness by heart.
+
+    Only a crop that is much shrunk can be changed so, as that hides the traces in its ties.
+    """
+    tilted = photo.rotate(rng.normal(0, 4), Image.Resampling.BILINEAR).convert("F")
+    levels = np.asarray(tilted.resize((size, size), resampling, box)).clip(0, 255)
+    gain, gamma, across, down = rng.normal(0, [0.08, 0.08, 0.06, 0.06])
+    light = np.exp(gain + np.add.outer(down * np.linspace(-1, 1, size), across * np.linspace(-1, 1, size)))
+    return np.asarray(np.rint(128 * light * (levels / 128) ** np.exp(gamma)).clip(0, 255), np.uint8)
 
 
 def with_noise(image: NDArray[np.uint8], sigma: float, rng: np.random.Generator) -> NDArray[np.uint8]:

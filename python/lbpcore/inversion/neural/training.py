@@ -54,14 +54,14 @@ def _counted_boxes(photos: Sequence[Image.Image], rng: np.random.Generator) -> _
 
 _LARGE = (128, 128, 128, 128, 128, 128, 64, 64, 75, 96, 180)
 _FRESH_CROPS = ((32,) * 6 + (24, 37, 48), 48 * 32**2, 1), (_LARGE, 2 * 128**2, 0.3)
-_REFINING_CROPS = ((32,) * 21 + (24, 37, 48), 64 * 32**2, 1), (_LARGE, 128**2, 0.08)  # Small faces are the hardest.
+_REFINING_CROPS = ((32,) * 21 + (24, 37, 48), 32 * 32**2, 1), (_LARGE, 2 * 128**2, 0.6)
 # For a new network, and for refining one.
 _RECIPES = {
     "codes": (
         _Recipe(partial(_coded_crops, _FRESH_CROPS, 0.6), 4e-3, 4),
-        _Recipe(partial(_coded_crops, _REFINING_CROPS, 0.85), 1.2e-3, 10),
+        _Recipe(partial(_coded_crops, _REFINING_CROPS, 0.8), 8e-4, 6),
     ),
-    "histograms": (_Recipe(_counted_boxes, 2e-3, 10), _Recipe(_counted_boxes, 8e-4, 10)),
+    "histograms": (_Recipe(_counted_boxes, 2e-3, 10), _Recipe(_counted_boxes, 1.4e-3, 8)),
 }
 
 
