@@ -81,7 +81,9 @@ landmarker: $(VENV)/installed
 LFW_TRAINING = $(ARGS) --people $(ARGS)/peopleDevTrain.txt --force
 
 histogram-inverter: $(VENV)/installed $(VENV)/training.group
-	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o python/lbpcore/data/histogram_inverter.onnx --source histograms --steps 14000
+	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o build/first.onnx --source histograms --steps 14000
+	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o python/lbpcore/data/histogram_inverter.onnx --source histograms \
+	  --start build/first.onnx --steps 14000 --seed 1
 
 inverter: $(VENV)/installed $(VENV)/training.group
 	$(BIN)/lbpcore train inverter $(LFW_TRAINING) -o build/first.onnx

@@ -69,7 +69,7 @@ def test_the_inverters_reach_their_figures_on_lfw(lfw):
     result = neural(lbp(small))
     assert psnr(small, result).mean() >= 22.5
     assert ssim(small, result).mean() >= 0.93
-    assert psnr(large, neural(lbp(large))).mean() >= 21
+    assert psnr(large, neural(lbp(large))).mean() >= 24.5
     assert len(BUNDLED.read_bytes()) <= 4_000_000
 
 
