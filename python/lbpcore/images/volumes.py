@@ -11,6 +11,7 @@ from lbpcore._arguments import Array
 from lbpcore._errors import describe
 from lbpcore._extras import import_extra
 from lbpcore._runtime import require_memory
+from lbpcore.images.formats import JPEG_SIGNATURE
 from lbpcore.images.reading import file_contents, read_picture
 from lbpcore.storage.array_file import map_array
 from lbpcore.storage.files import check_regular
@@ -49,7 +50,7 @@ def read_numbers(path: Path) -> Array:
         with Image.open(BytesIO(data)) as image:
             if image.mode in ("P", "1"):
                 return np.asarray(image).astype(np.uint8)
-    if data.startswith(b"\xff\xd8"):
+    if data.startswith(JPEG_SIGNATURE):
         raise ValueError(f"{path} is a JPEG file, which does not keep a mask or labels exactly; use PNG")
     if not (picture.pixels[..., : picture.colours] == picture.pixels[..., :1]).all():
         raise ValueError(f"{path} is in colour, so it does not number its regions; use grey levels or a palette")

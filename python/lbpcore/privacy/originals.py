@@ -8,7 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
-from lbpcore.storage.files import FilePath, atomic_write
+from lbpcore.storage.files import FilePath, atomic_write, check_not_inputs
 from lbpcore.storage.keys import Key, key_bytes
 from lbpcore.storage.sealed_file import CHUNK_BYTES, SEALED, sealed_chunks, unsealed_chunks
 
@@ -43,8 +43,7 @@ def reappear_file(sealed: FilePath, key: Key, output: FilePath) -> None:
 
     A wrong key, and a file that is cut or changed, are each a ValueError, and nothing is written then.
     """
-    if Path(output).exists() and Path(output).samefile(sealed):
-        raise ValueError(f"{output} is the input, and would be overwritten; name another output")
+    check_not_inputs([Path(output)], [Path(sealed)])
     chunks = unsealed_chunks(sealed, key_bytes(key), "original")
     first = next(chunks)[_SUFFIX_BYTES:]
     with atomic_write(output, durable=True) as file:

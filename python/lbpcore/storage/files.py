@@ -5,7 +5,7 @@ import re
 import stat
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -29,6 +29,21 @@ def check_regular(path: FilePath) -> None:
 def check_size(path: FilePath, max_bytes: int) -> None:
     if Path(path).stat().st_size > max_bytes:
         raise ValueError(f"{path} is larger than the limit of {max_bytes:,} bytes")
+
+
+def check_not_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
+    """Fails if an output is an input, under any name."""
+    sources = set(map(_identity, inputs)) - {None}
+    for output in outputs if sources else ():
+        if _identity(output) in sources:
+            raise ValueError(f"{output} is an input, and would be overwritten; name another output")
+
+
+def _identity(path: Path) -> tuple[int, int] | None:
+    try:
+        return (status := path.stat()).st_dev, status.st_ino
+    except OSError:
+        return None
 
 
 def read_limited(path: FilePath, max_bytes: int) -> bytes:

@@ -23,7 +23,7 @@ from lbpcore.privacy.covers import MARGIN, Cover, Plan, check_margin, detectors_
 from lbpcore.privacy.hiding import SOFTWARE, check_style
 from lbpcore.privacy.originals import shared_copy
 from lbpcore.privacy.sealed import Style
-from lbpcore.storage.files import FilePath
+from lbpcore.storage.files import FilePath, check_not_inputs
 from lbpcore.storage.keys import Key, optional_key
 from lbpcore.video.tracking import tracks_of
 from lbpcore.video.tracks import Tracks
@@ -65,8 +65,7 @@ def deappear_video(
     secret, source, target = optional_key(key), Video(video), Path(output)
     if target.suffix.lower() not in suffixes_for(source.path):
         raise UsageError(f"{target} must end in {' or '.join(suffixes_for(source.path))}")
-    if target.exists() and target.samefile(video):
-        raise ValueError(f"{target} is the input, and would be overwritten; name another output")
+    check_not_inputs([target], [source.path])
     painter = Painter(source, [whole_number("keep", number) for number in keep], boxes, style, margin, audio)
     tracks = tracks_of(source, detectors_for(detector, None), n_threads, progress)
     with shared_copy(source.path, target, secret) as file:

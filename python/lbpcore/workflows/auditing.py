@@ -15,12 +15,12 @@ from lbpcore.images.writing import encode_png
 from lbpcore.inversion.histograms import invert_histograms
 from lbpcore.inversion.neural.runner import Runner
 from lbpcore.inversion.templates import TemplateInverter
-from lbpcore.storage.files import atomic_write, remove_dead_drafts
+from lbpcore.storage.files import atomic_write, check_not_inputs, remove_dead_drafts
 from lbpcore.storage.keys import Key, optional_key
 from lbpcore.storage.sealed_file import is_sealed
 from lbpcore.workflows.audit_report import Audit, report
 from lbpcore.workflows.batch import Batch, errors_about
-from lbpcore.workflows.outputs import check_not_inputs, check_writable, is_signed
+from lbpcore.workflows.outputs import check_writable, is_signed
 from lbpcore.workflows.stored_templates import StoredTemplates, open_templates
 
 REPORT = "report.html"

@@ -1,6 +1,7 @@
 """Runs a job's steps over many files, and carries on past the bad ones."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from concurrent.futures import Future
 from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -67,14 +68,9 @@ class Batch:
         self, label: str, work: Callable[[_Item], _Result], items: Sequence[_Item], per_process: int = 0
     ) -> dict[_Item, _Result]:
         """The results of the items that succeed. `per_process` is as in `outcomes`."""
-        results = {}
         with closing(outcomes(work, items, self.n_threads, self.progress, label, per_process)) as finished:
-            for item, outcome in zip(items, finished, strict=True):
-                if (error := outcome.exception()) is None:
-                    results[item] = outcome.result()
-                else:
-                    self.fail(describe(error, item))
-        return results
+            pairs = zip(items, finished, strict=True)
+            return {item: outcome.result() for item, outcome in pairs if self._succeeded(item, outcome)}
 
     def stream(self, label: str, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> Iterator[_Result]:
         """The same results one by one, so that only a few are held at a time."""
@@ -83,10 +79,14 @@ class Batch:
         for done, (item, outcome) in enumerate(zip(items, finished, strict=True), 1):
             if report:
                 report(done, len(items))
-            if (error := outcome.exception()) is None:
+            if self._succeeded(item, outcome):
                 yield outcome.result()
-            else:
-                self.fail(describe(error, item))
+
+    def _succeeded(self, item: object, outcome: Future[_Result]) -> bool:
+        """A failure is added to the account."""
+        if (error := outcome.exception()) is not None:
+            self.fail(describe(error, item))
+        return error is None
 
     def in_turn(self, work: Callable[[_Item], _Result], items: Sequence[_Item]) -> dict[_Item, _Result]:
         """`each` for work that itself uses every thread, and reports its own progress."""

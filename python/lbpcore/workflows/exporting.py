@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from lbpcore.models import load
-from lbpcore.storage.files import atomic_write
+from lbpcore.storage.files import atomic_write, check_not_inputs
 from lbpcore.storage.model_state import state_of
 from lbpcore.verification.face_verifier import FaceVerifier
 from lbpcore.verification.formats import state_as_bytes
 from lbpcore.verification.gallery import Gallery
-from lbpcore.workflows.outputs import check_not_inputs, check_writable
+from lbpcore.workflows.outputs import check_writable
 
 FACE_MODEL = "verifier.lbpface"
 

@@ -25,12 +25,12 @@ from lbpcore.privacy.envelope import has_envelope
 from lbpcore.privacy.hiding import SOFTWARE, Hidden, hide, hide_for_good, read_original
 from lbpcore.privacy.originals import sealed_beside, shared_copy
 from lbpcore.privacy.sealed import Style
-from lbpcore.storage.files import FilePath, remove_dead_drafts
+from lbpcore.storage.files import FilePath, check_not_inputs, remove_dead_drafts
 from lbpcore.video.hiding import Painter, suffixes_for
 from lbpcore.video.tracking import tracks_of
 from lbpcore.video.tracks import Tracks
 from lbpcore.workflows.batch import Batch, errors_about
-from lbpcore.workflows.outputs import Destination, Task, check_not_inputs, check_writable, find_sources, is_signed
+from lbpcore.workflows.outputs import Destination, Task, check_writable, find_sources, is_signed
 
 _PREVIEW_SOFTWARE = "lbpcore preview"
 _JPEG_SUFFIXES = (".jpg", ".jpeg")

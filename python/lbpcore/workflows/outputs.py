@@ -11,7 +11,7 @@ from lbpcore._errors import UsageError
 from lbpcore.images.folders import start_of
 from lbpcore.images.formats import PHOTO_SUFFIXES, VIDEO_SUFFIXES
 from lbpcore.images.writing import written_by
-from lbpcore.storage.files import atomic_write, remove_dead_drafts
+from lbpcore.storage.files import atomic_write, check_not_inputs, remove_dead_drafts
 from lbpcore.storage.sealed_file import SEALED
 from lbpcore.workflows.batch import Batch
 
@@ -125,21 +125,6 @@ def check_writable(path: Path, force: bool, inputs: Iterable[Path] = ()) -> None
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise ValueError(f"{path} cannot be written: {folder} is not a writable folder")
     check_not_inputs([path], inputs)
-
-
-def check_not_inputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
-    """Fails if an output is an input, under any name."""
-    sources = set(map(_identity, inputs)) - {None}
-    for output in outputs if sources else ():
-        if _identity(output) in sources:
-            raise ValueError(f"{output} is an input, and would be overwritten; name another output")
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        return (status := path.stat()).st_dev, status.st_ino
-    except OSError:
-        return None
 
 
 def _absolute(path: Path) -> Path:

@@ -18,6 +18,7 @@ from lbpcore.faces.detection.yunet import given_or_default
 from lbpcore.images.drawing import Label, draw_boxes
 from lbpcore.images.writing import encode_png
 from lbpcore.io.people import people_of
+from lbpcore.storage.files import check_not_inputs
 from lbpcore.storage.keys import Key, optional_key
 from lbpcore.storage.model_state import load_model
 from lbpcore.storage.sealed_file import is_sealed
@@ -26,7 +27,7 @@ from lbpcore.verification.gallery import Gallery, Match, checked_name
 from lbpcore.verification.lbp_faces import LBPFaces
 from lbpcore.verification.verifier import Verifier
 from lbpcore.workflows.batch import Batch
-from lbpcore.workflows.outputs import Destination, Task, check_not_inputs, check_writable, find_sources, is_signed
+from lbpcore.workflows.outputs import Destination, Task, check_writable, find_sources, is_signed
 
 _SOFTWARE = "lbpcore identify"
 

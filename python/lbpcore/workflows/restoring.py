@@ -11,11 +11,11 @@ from lbpcore.privacy.boxes import Rectangle
 from lbpcore.privacy.envelope import Scheme
 from lbpcore.privacy.hiding import restore
 from lbpcore.privacy.originals import original_suffix, reappear_file, sealed_beside
-from lbpcore.storage.files import FilePath
+from lbpcore.storage.files import FilePath, check_not_inputs
 from lbpcore.storage.keys import key_bytes
 from lbpcore.storage.sealed_file import SEALED, is_sealed
 from lbpcore.workflows.batch import Batch
-from lbpcore.workflows.outputs import Destination, Task, check_not_inputs, find_sources
+from lbpcore.workflows.outputs import Destination, Task, find_sources
 
 
 def restore_files(
